@@ -1,0 +1,49 @@
+/** The labelled questions, and the workspaces that they are about. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fetchPackage, trainingPackages, type PinnedPackage } from '../models/data/packages.ts';
+import type { LabelledQuestion } from './scoring.ts';
+
+export const setNames = ['benchmark', 'dev', 'test'] as const;
+export type SetName = (typeof setNames)[number];
+
+export interface WorkspaceQuestions {
+  /** The unpacked package. */
+  folder: string;
+  questions: LabelledQuestion[];
+}
+
+export const cacheFolder = join(import.meta.dirname, '../.cache/bench');
+
+/** With a limit, the questions are spread evenly over the set. Fetches the workspaces that `parent` lacks. */
+export async function loadQuestions(set: SetName, parent: string, limit = Infinity): Promise<WorkspaceQuestions[]> {
+  const questions = spread(set === 'benchmark' ? readLines('questions/questions.jsonl') : splitQuestions(set), limit);
+  const loaded: WorkspaceQuestions[] = [];
+  for (const [workspace, group] of Map.groupBy(questions, (question) => question.workspace)) {
+    loaded.push({ folder: await fetchPackage(pinnedPackage(workspace), parent), questions: group });
+  }
+  return loaded;
+}
+
+export function spread<Item>(items: Item[], count: number): Item[] {
+  if (count >= items.length) return items;
+  return Array.from({ length: count }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / count)]!);
+}
+
+function splitQuestions(split: SetName): LabelledQuestion[] {
+  return trainingPackages
+    .filter((pinned) => pinned.split === split)
+    .flatMap(({ id }) => readLines(`../models/data/questions/${id}.jsonl`));
+}
+
+/** A workspace is a training package's id, or an npm package as `name@version`. */
+function pinnedPackage(workspace: string): PinnedPackage {
+  const [name = '', version = ''] = workspace.split('@');
+  const omit = ['node_modules', 'man', 'docs/output'];
+  return trainingPackages.find(({ id }) => id === workspace) ?? { id: name, registry: 'npm', name, version, omit };
+}
+
+function readLines(path: string): LabelledQuestion[] {
+  const lines = readFileSync(join(import.meta.dirname, path), 'utf8').split('\n');
+  return lines.filter((line) => line.trim()).map((line) => JSON.parse(line) as LabelledQuestion);
+}
