@@ -1,0 +1,42 @@
+/** A workspace's index, with the controls that the engine needs. */
+import type { FileName } from '../protocol/engine.ts';
+import type { Settings } from '../protocol/settings.ts';
+import type { IndexProgress, IndexReport } from '../protocol/status.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface WorkspaceIndexOptions {
+  roots: string[];
+  home: string;
+  settings: Pick<Settings, 'exclude' | 'includeFolders'>;
+  /** The script to fork for parsing and embedding: src/engine/indexWorker.ts, or its bundle. */
+  workerPath: string;
+  onProgress?: (progress: IndexProgress) => void;
+  log?: (message: string) => void;
+}
+
+/** The encoder that the worker is to load. */
+export interface EncoderChoice {
+  /** Names the exact model: vectors are kept apart by it. */
+  fingerprint: string;
+  /** Plain data, handed to the worker's `loadEncoder` (see src/engine/indexWorker.ts). */
+  options: unknown;
+}
+
+export interface WorkspaceIndex extends Workspace {
+  /** Scans the disk, and returns at that stage. With no encoder, `complete` returns when keywords are ready. */
+  sync(until: 'keywords' | 'complete', signal?: AbortSignal): Promise<IndexReport>;
+  /** Absolute paths. */
+  hint(hints: { changed?: string[]; open?: string[] }): void;
+  control(action: 'pause' | 'resume' | 'rebuild' | 'clear'): Promise<void>;
+  report(): IndexReport;
+  readDocument(file: FileName): Promise<string>;
+  admit(files: FileName[]): Promise<FileName[]>;
+  /** Call at the start if the models are present, and again whenever they arrive, change or go. */
+  useEncoder(encoder: EncoderChoice | undefined): void;
+  /** Background embedding stands still while `work` runs. */
+  whileQuiet<Result>(work: () => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+/** Opens what is stored and starts no work: call `sync`. For other roots or settings, close it and open another. */
+export declare function openWorkspaceIndex(options: WorkspaceIndexOptions): WorkspaceIndex;
