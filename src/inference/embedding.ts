@@ -7,7 +7,11 @@ type Vocabulary = Pick<EncoderNetwork, 'tokenizer' | 'firstControlToken'>;
 const maxPassageTokens = 320;
 
 /** `text` is the passage's title, a newline and its lines. */
-export async function embedPassage(encoder: EncoderNetwork, passageClass: PassageClass, text: string): Promise<Float32Array> {
+export async function embedPassage(
+  encoder: EncoderNetwork,
+  passageClass: PassageClass,
+  text: string,
+): Promise<Float32Array> {
   return tokenVector(await encoder.run(passageTokens(encoder, passageClass, text)), 0, encoder.width);
 }
 
@@ -16,7 +20,11 @@ export function passageTokens(vocabulary: Vocabulary, passageClass: PassageClass
 }
 
 /** A null class is `[unk]`, the control token after the last class's. */
-export function framed({ tokenizer, firstControlToken }: Vocabulary, passageClass: PassageClass | null, ids: number[]): number[] {
+export function framed(
+  { tokenizer, firstControlToken }: Vocabulary,
+  passageClass: PassageClass | null,
+  ids: number[],
+): number[] {
   const control = passageClass === null ? passageClasses.length : passageClasses.indexOf(passageClass);
   return [tokenizer.special('[CLS]'), firstControlToken + control, ...ids, tokenizer.special('[SEP]')];
 }

@@ -1,0 +1,146 @@
+/** Asking as the shells see it: sources at once, then checked sentences, then the whole answer. */
+import { softmax } from '../inference/heads.ts';
+import type { Answer, AnswerStats, AskEvent, AskRequest } from '../protocol/answers.ts';
+import type { IndexProgress } from '../protocol/status.ts';
+import type { Context } from '../retrieval/context.ts';
+import { describeQuery } from '../retrieval/query.ts';
+import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
+import { searchResults } from '../retrieval/search.ts';
+import { tellingWords } from '../retrieval/words.ts';
+import { describeConfidence } from './confidence.ts';
+import { disagreements } from './disagreement.ts';
+import { maxSources, readCandidates } from './evidence.ts';
+import { notesOn } from './notes.ts';
+import { chooseWriter, respond } from './respond.ts';
+import { joinClaims } from './sentences.ts';
+
+const greeting = /^\W*(hi|hello|hey|thanks|thank you|good (morning|afternoon|evening)|help)( there| footnote)?\W*$/i;
+const hint = 'Ask about this workspace: what an option defaults to, how to do something, or what an error means.';
+
+export async function ask(
+  context: Context,
+  request: AskRequest,
+  onEvent: (event: AskEvent) => void,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const started = performance.now();
+  const stats = emptyStats();
+  const nothing: Answer = {
+    outcome: 'abstained',
+    answer: hint,
+    quoted: false,
+    confidence: 0,
+    confidenceNote: '',
+    sentences: [],
+    withheld: [],
+    notes: [],
+    caveats: [],
+    choices: [],
+    sources: [],
+    understanding: { meaning: request.question, corrections: [], class: null, terms: [] },
+    mode: request.mode ?? context.settings.mode,
+    device: 'cpu',
+    ms: 0,
+    stats,
+  };
+  if (greeting.test(request.question)) return nothing;
+
+  const retrieval = await retrieve(context, { ...request, top: maxSources }, signal);
+  const found = { sources: searchResults(retrieval, maxSources), understanding: describeQuery(retrieval.query) };
+  stats.retrieveMs = performance.now() - started;
+  onEvent({ type: 'sources', ...found });
+
+  const writer = await chooseWriter(context, request);
+  const { sentences, withheld, cited, quoted, confidence } = await respond(context, {
+    request,
+    retrieval,
+    writer,
+    onEvent,
+    stats,
+    signal,
+  });
+  const progress = context.workspace.progress();
+  const common = {
+    ...nothing,
+    ...found,
+    withheld,
+    confidence,
+    choices: choicesFor(request, retrieval),
+    mode: writer.mode,
+    device: writer.device,
+  };
+  const elapsed = (): number => Math.round(performance.now() - started);
+  if (sentences.length === 0) {
+    return { ...common, answer: notFound(retrieval, progress), caveats: notSearched(request, progress), ms: elapsed() };
+  }
+
+  const answer = joinClaims(sentences);
+  const disputes = disagreements(request.question, answer, cited, context.workspace.reader());
+  const caveats = [
+    ...(disputes.length > 0
+      ? [
+          `This answer is what ${cited[0]!.passage.kind === 'code' ? 'the code says' : 'the docs say'}; another source differs.`,
+        ]
+      : []),
+    ...(withheld.length > 0 && !quoted
+      ? ['This answer is incomplete: what the sources do not support was withheld.']
+      : []),
+  ];
+  return {
+    ...common,
+    outcome: 'answered',
+    answer,
+    quoted,
+    confidenceNote: describeConfidence(confidence, {
+      disagree: disputes.length > 0,
+      incomplete: isIncomplete(progress),
+    }),
+    sentences,
+    notes: [...disputes, ...notesOn(request.question, answer, cited)],
+    caveats,
+    ms: elapsed(),
+  };
+}
+
+export function emptyStats(): AnswerStats {
+  return { retrieveMs: 0, generateMs: 0, checkMs: 0, promptTokens: 0, generatedTokens: 0, retries: 0 };
+}
+
+function notFound({ candidates }: Retrieval, { files }: IndexProgress): string {
+  if (files === 0) return 'This workspace has no files that Footnote can read. Open a folder with documents or code.';
+  return candidates.length > 0
+    ? 'Footnote found nothing in this workspace that clearly answers this. The nearest passages may help.'
+    : 'Footnote found nothing on this in the workspace.';
+}
+
+function notSearched({ scope }: AskRequest, progress: IndexProgress): string[] {
+  const within = scope?.path ?? scope?.package;
+  const { skippedFiles } = progress;
+  return [
+    ...(within ? [`Only ${within} was searched.`] : []),
+    ...(isIncomplete(progress)
+      ? ['Indexing has not finished, so some passages were not searched, or only by keyword.']
+      : []),
+    `Not searched: ignored files${skippedFiles > 0 ? ` and ${skippedFiles} skipped, which the index report lists` : ''}.`,
+  ];
+}
+
+function isIncomplete({ filesToRead, passagesToEmbed }: IndexProgress): boolean {
+  return filesToRead > 0 || passagesToEmbed > 0;
+}
+
+/** A short question that several differently named passages answer about equally well. */
+function choicesFor({ question }: AskRequest, { query, candidates, pointed }: Retrieval): string[] {
+  if (pointed || query.earlier.length > 0 || tellingWords(query.text).length > 3) return [];
+  const read = readCandidates(candidates).slice(0, maxSources);
+  const shares = softmax(read.map(({ score }) => score));
+  const packages = new Set(read.map(({ passage }) => passage.package));
+  const names = read
+    .filter(({ reading }, index) => reading.logit > 0 && shares[index]! > shares[0]! / 2)
+    .map(({ passage }) =>
+      [packages.size > 1 ? passage.package : undefined, passage.trail.at(-1)].filter(Boolean).join(' '),
+    )
+    .filter((name) => name && !question.toLowerCase().includes(name.toLowerCase()));
+  const distinct = [...new Set(names)];
+  return distinct.length > 1 ? distinct.map((name) => `${name}: ${question.trim()}`) : [];
+}

@@ -1,0 +1,63 @@
+/** The exact half of the guard: every name, flag, path, number and version in a claim must stand in its evidence. */
+import { isIdentifier, typedWords } from '../retrieval/words.ts';
+import { quantitiesIn, quantitiesStatedBy, sameQuantity } from './quantities.ts';
+import { isCodeBlock } from './sentences.ts';
+
+export interface Term {
+  written: string;
+  kind: 'name' | 'word' | 'number';
+  standsIn(text: string): boolean;
+}
+
+/** What a claim may borrow from the question. */
+export interface Asked {
+  question: string;
+  /** Whether the workspace holds a name anywhere. */
+  exists(name: string): boolean;
+}
+
+const version = /^v?\d+(\.(\d+|x)){2,}/;
+const negation = /\b(no|not|never|cannot|neither)\b|n't\b/i;
+
+export function termsOf(claim: string): Term[] {
+  const text = claim.replace(/^\s*```.*|^\s*\d+[.)] /gm, '');
+  const code = isCodeBlock(claim) ? text : (text.match(/`[^`]+`/g) ?? []).join(' ');
+  const isName = (word: string): boolean => isIdentifier(word) || version.test(word) || /^\p{L}+\d/u.test(word);
+  const words = new Set([
+    ...typedWords(code).filter((word) => !/^-*\d/.test(word)),
+    ...typedWords(text).filter(isName),
+  ]);
+  return [
+    ...Array.from(words, (word): Term => ({
+      written: word,
+      kind: isName(word) ? 'name' : 'word',
+      standsIn: (evidence) => holdsName(evidence, word),
+    })),
+    ...quantitiesIn(text).map((quantity): Term => ({
+      written: quantity.written,
+      kind: 'number',
+      standsIn: (evidence) => quantitiesStatedBy(evidence).some((stated) => sameQuantity(quantity, stated)),
+    })),
+  ];
+}
+
+export function missingTerms(claim: string, evidence: string, asked?: Asked): string[] {
+  // The asker's own words may be repeated or denied, but they never show that an option or a default exists.
+  const isBorrowed = (term: Term): boolean =>
+    asked !== undefined &&
+    term.standsIn(asked.question) &&
+    (negation.test(claim) || (!/default/i.test(claim) && (term.kind !== 'name' || asked.exists(term.written))));
+  return termsOf(claim)
+    .filter((term) => !term.standsIn(evidence) && !isBorrowed(term))
+    .map(({ written }) => written);
+}
+
+/** `reply.send` may stand as its two names, and `--force` as the option `force`. Only a short flag's case matters. */
+function holdsName(text: string, name: string): boolean {
+  const stands = (part: string, flags = 'iu'): boolean =>
+    new RegExp(`(?<![\\p{L}\\p{N}_]|\\w-)${part.replace(/[.$]/g, '\\$&')}(?![\\p{L}\\p{N}_]|-\\w)`, flags).test(text);
+  if (/^-\w$/.test(name)) return stands(name, 'u');
+  if (/^v?\d/.test(name)) return stands(`v?${name.replace(/^v/, '')}`);
+  const bare = name.replace(/^--/, '');
+  return stands(bare) || (!bare.includes('/') && bare.split(/\.|::/).every((part) => stands(part)));
+}

@@ -1,0 +1,114 @@
+/** Step five: checks one claim against its evidence, exactly and with the verifier, and finds the lines to cite. */
+import { linear, softmax } from '../inference/heads.ts';
+import type { EncoderNetwork, Tokenizer } from '../inference/networks.ts';
+import { maxFirstTokens, pieceTokens, readPair, type PieceTokens } from '../inference/pairs.ts';
+import type { Claim, Verdict } from '../protocol/answers.ts';
+import type { Quotation } from '../protocol/places.ts';
+import { quote, titleOf, unitText, type Excerpt, type ScoredUnit } from './evidence.ts';
+import { missingTerms, termsOf, type Asked } from './exactCheck.ts';
+
+/** The order of the verifier's outputs. */
+export const verdicts: Verdict[] = ['supported', 'unsupported', 'contradicted'];
+
+export interface Checked {
+  claim: Claim;
+  cited: Excerpt[];
+}
+
+/** One of the verifier's pieces: an excerpt's title, or one of its units. */
+export interface EvidencePiece {
+  text: string;
+  excerpt: Excerpt;
+  unit?: ScoredUnit;
+}
+
+const minSupport = 0.5;
+const maxCitedUnits = 6;
+/** Cited units this near each other become one citation. */
+const maxLineGap = 3;
+
+export async function checkClaim(
+  verifier: EncoderNetwork,
+  text: string,
+  excerpts: Excerpt[],
+  asked?: Asked,
+): Promise<Checked> {
+  const pieces = evidencePieces(excerpts);
+  if (pieces.length === 0) {
+    return {
+      claim: { text, verdict: 'unsupported', support: 0, citations: [], reason: 'Nothing was found on this.' },
+      cited: [],
+    };
+  }
+  const { first, second } = verifierInput(verifier.tokenizer, text, pieces);
+  const reading = await readPair(verifier, first, second);
+  const [support, unsupported, contradicted] = softmax(linear(verifier, 'verdict', reading.pooled)) as [
+    number,
+    number,
+    number,
+  ];
+  const missing = missingTerms(text, pieces.map((piece) => piece.text).join('\n'), asked);
+  const cited = citedExcerpts(text, pieces, reading.pieces);
+
+  if (missing.length === 0 && support >= minSupport) {
+    return { claim: { text, verdict: 'supported', support, citations: cited.flatMap(citationsOf) }, cited };
+  }
+  const verdict = contradicted > Math.max(support, unsupported) ? 'contradicted' : 'unsupported';
+  const reason =
+    missing.length > 0
+      ? `Not in the sources: ${missing.join(', ')}.`
+      : verdict === 'contradicted'
+        ? 'The sources say otherwise.'
+        : 'The sources do not say this.';
+  const citations = verdict === 'contradicted' ? cited.flatMap(citationsOf) : [];
+  return { claim: { text, verdict, support: missing.length > 0 ? 0 : support, citations, reason }, cited };
+}
+
+export function evidencePieces(excerpts: Excerpt[]): EvidencePiece[] {
+  return excerpts.flatMap((excerpt) => [
+    { text: `${titleOf(excerpt.passage)} :`, excerpt },
+    ...excerpt.units.map((unit) => ({ text: unitText(unit), excerpt, unit })),
+  ]);
+}
+
+export function verifierInput(
+  tokenizer: Tokenizer,
+  claim: string,
+  pieces: { text: string }[],
+): { first: number[]; second: PieceTokens } {
+  return {
+    first: tokenizer.encode(claim).slice(0, maxFirstTokens),
+    second: pieceTokens(
+      tokenizer,
+      pieces.map(({ text }) => text),
+    ),
+  };
+}
+
+/** The units that the verifier points at, and any other that a name or number of the claim comes from. */
+function citedExcerpts(claim: string, pieces: EvidencePiece[], scores: number[]): Excerpt[] {
+  const ranked = pieces
+    .map((piece, index) => ({ ...piece, score: scores[index]! }))
+    .filter(({ unit }) => unit)
+    .sort((a, b) => b.score - a.score);
+  const chosen = ranked.filter(({ score }, place) => place === 0 || score >= 0.5).slice(0, maxCitedUnits);
+  for (const term of termsOf(claim)) {
+    if (chosen.some(({ text, excerpt }) => term.standsIn(`${titleOf(excerpt.passage)} ${text}`))) continue;
+    const holder = ranked.find(({ text }) => term.standsIn(text));
+    if (holder) chosen.push(holder);
+  }
+  return [...new Set(chosen.map(({ excerpt }) => excerpt))].map((excerpt) => ({
+    ...excerpt,
+    units: excerpt.units.filter((unit) => chosen.some((piece) => piece.unit === unit)),
+  }));
+}
+
+export function citationsOf({ passage, units }: Excerpt): Quotation[] {
+  const runs: ScoredUnit[][] = [];
+  for (const unit of units) {
+    const run = runs.at(-1);
+    if (run && unit.startLine - run.at(-1)!.endLine <= maxLineGap) run.push(unit);
+    else runs.push([unit]);
+  }
+  return runs.map((run) => quote(passage, run));
+}

@@ -1,0 +1,149 @@
+/** Decides what to say to a retrieved question: a generated answer, a quotation, or nothing. */
+import type { AnswerStats, AskEvent, AskRequest, Claim } from '../protocol/answers.ts';
+import { FootnoteError } from '../protocol/errors.ts';
+import type { Context } from '../retrieval/context.ts';
+import type { Signals } from '../retrieval/linearModel.ts';
+import { rerank } from '../retrieval/ranking.ts';
+import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
+import { compose } from './compose.ts';
+import { answerConfidence, answerSignals, evidenceConfidence, evidenceSignals, thresholds } from './confidence.ts';
+import {
+  excerptText,
+  maxSources,
+  promptBudget,
+  readCandidates,
+  selectEvidence,
+  wholeEvidence,
+  type Excerpt,
+} from './evidence.ts';
+import { citationsOf } from './guard.ts';
+import { remoteWriter } from './remoteWriter.ts';
+import { localWriter, type Writer } from './writer.ts';
+
+export interface Response {
+  /** Empty when Footnote abstains. */
+  sentences: Claim[];
+  withheld: Claim[];
+  cited: Excerpt[];
+  quoted: boolean;
+  confidence: number;
+  /** What the confidence was computed from. */
+  signals: Signals;
+}
+
+export interface Turn {
+  request: AskRequest;
+  retrieval: Retrieval;
+  writer: Writer;
+  onEvent: (event: AskEvent) => void;
+  stats: AnswerStats;
+  signal: AbortSignal;
+}
+
+const quoteBudget = 260;
+
+export async function chooseWriter({ networks, settings, editorModel }: Context, request: AskRequest): Promise<Writer> {
+  if (settings.remoteGenerator) return remoteWriter(settings.remoteGenerator, settings, editorModel);
+  return localWriter(required(await networks.decoder()), request.mode ?? settings.mode);
+}
+
+export function required<Network>(network: Network | undefined): Network {
+  if (network) return network;
+  throw new FootnoteError(
+    'models-missing',
+    'This needs the models, which are not available yet. Download them; keyword search works meanwhile.',
+  );
+}
+
+export async function respond(context: Context, turn: Turn): Promise<Response> {
+  const { request, retrieval, writer, onEvent, stats, signal } = turn;
+  const { query, pointed } = retrieval;
+  const verifier = required(await context.networks.encoder('verifier'));
+  const response: Response = { sentences: [], withheld: [], cited: [], quoted: false, confidence: 0, signals: {} };
+  const excerpts = evidenceFor(retrieval);
+  if (excerpts.length === 0) return response;
+
+  const guard = request.guard ?? context.settings.guard;
+  // What the question points at is its subject, however unlike the question it reads.
+  const threshold = guard === 'off' || pointed ? 0 : (context.settings.abstainThreshold ?? thresholds.abstain);
+  const reader = context.workspace.reader();
+  const asked = {
+    question: [...query.earlier, query.text].join(' '),
+    exists: (name: string) => reader.passageFrequency(name) > 0,
+  };
+  const evidence = (response.signals = evidenceSignals(retrieval, asked));
+  const quoteConfidence = (response.confidence = evidenceConfidence(evidence));
+  if (quoteConfidence < threshold * thresholds.evidenceShare) return response;
+
+  const sentences = compose({
+    writer,
+    verifier,
+    prompt: { excerpts, earlier: query.earlier, question: query.text },
+    asked,
+    retrieveFor: guard === 'off' || pointed ? undefined : (draft) => freshEvidence(context, turn, excerpts, draft),
+    onDraft(text) {
+      if (guard !== 'strict') onEvent({ type: 'draft', text });
+    },
+    stats,
+    signal,
+  });
+  for await (const { sentence, ...checked } of sentences) {
+    if (guard === 'strict' && checked.claim.verdict !== 'supported') {
+      response.withheld.push(checked.claim);
+      continue;
+    }
+    if (response.sentences.length === 0) {
+      response.signals = answerSignals(evidence, sentence, checked, asked);
+      response.confidence = writer.calibrated ? answerConfidence(response.signals) : quoteConfidence;
+      if (response.confidence < threshold) break;
+    }
+    response.sentences.push(checked.claim);
+    if (checked.claim.verdict === 'supported') response.cited.push(...checked.cited);
+    onEvent({ type: 'sentence', claim: checked.claim });
+  }
+  const mayQuote =
+    guard !== 'off' &&
+    (pointed ? excerpts[0]!.passage.kind === 'prose' : quoteConfidence >= Math.max(threshold, thresholds.quote));
+  if (response.sentences.length > 0 || !mayQuote) return response;
+  const { claim, excerpt } = quotation(retrieval);
+  return { ...response, sentences: [claim], cited: [excerpt], quoted: true, confidence: quoteConfidence };
+}
+
+export function evidenceFor({ candidates, pointed }: Retrieval, budget = promptBudget): Excerpt[] {
+  const read = readCandidates(candidates);
+  const subject = pointed ? read.filter(({ pinned }) => pinned) : [];
+  // Of a whole file, the part that the question is about may stand out.
+  if (subject.length === 0 || subject[0]!.reading.logit > 0) return selectEvidence(pointed ? subject : read, budget);
+  return wholeEvidence(
+    subject.sort((a, b) => a.passage.startLine - b.passage.startLine),
+    budget * 1.5,
+  );
+}
+
+/** The best evidence in the source's own words, under its heading, which often is the name asked for. */
+export function quotation(retrieval: Retrieval): { claim: Claim; excerpt: Excerpt } {
+  const excerpt = evidenceFor(retrieval, quoteBudget)[0] ?? evidenceFor(retrieval)[0]!;
+  const { passage, units } = excerpt;
+  const body = units.every(({ kind }) => kind === 'code')
+    ? `\n\`\`\`\n${units.map(({ text }) => text).join('\n')}\n\`\`\``
+    : ` ${excerptText(excerpt)}`;
+  const heading = passage.trail.at(-1);
+  const text = `${heading ? `**${heading}**:` : ''}${body}`.trim();
+  return { claim: { text, verdict: 'supported', support: 1, citations: citationsOf(excerpt) }, excerpt };
+}
+
+/** FLARE: the draft finds the passages, but the question judges them, so that a wrong draft cannot vouch for itself. */
+async function freshEvidence(
+  context: Context,
+  { request, retrieval, signal }: Turn,
+  before: Excerpt[],
+  draft: string,
+): Promise<Excerpt[] | undefined> {
+  const question = `${draft} ${retrieval.query.text}`.slice(0, 1000);
+  const found = await retrieve(context, { ...request, question, history: [], depth: 'fused', top: maxSources }, signal);
+  const reranker = required(await context.networks.encoder('reranker'));
+  const read = await rerank(reranker, retrieval.query, found.candidates.slice(0, maxSources), signal);
+  const excerpts = selectEvidence(readCandidates(read), promptBudget);
+  const [best] = excerpts;
+  return best && best.reading.logit > 0 && best.passage.id !== before[0]!.passage.id ? excerpts : undefined;
+}

@@ -1,0 +1,112 @@
+/** Checks any text, sentence by sentence, against the workspace or a given source. */
+import { setImmediate } from 'node:timers/promises';
+import type { EncoderNetwork } from '../inference/networks.ts';
+import { maxVerifyLength, type Claim, type Verification, type VerifyRequest } from '../protocol/answers.ts';
+import { FootnoteError } from '../protocol/errors.ts';
+import { maxQuestionLength } from '../protocol/search.ts';
+import type { Context } from '../retrieval/context.ts';
+import { readPassage, rerankerQuestion } from '../retrieval/reranker.ts';
+import { overlaps, retrieve } from '../retrieval/retrieve.ts';
+import { splitUnits } from '../retrieval/units.ts';
+import { roughStems } from '../retrieval/words.ts';
+import type { StoredPassage } from '../store/reader.ts';
+import { readCandidates, selectEvidence, wholeEvidence, type Excerpt, type ReadCandidate } from './evidence.ts';
+import { checkClaim } from './guard.ts';
+import { required } from './respond.ts';
+import { claimSpans } from './sentences.ts';
+
+const maxSourceLength = 500_000;
+/** In characters: about what the verifier reads at once. */
+export const verifierBudget = 1300;
+const windowsRead = 3;
+
+export async function verify(
+  context: Context,
+  { text, source, origin }: VerifyRequest,
+  signal: AbortSignal,
+): Promise<Verification> {
+  if (!text.trim()) throw new FootnoteError('bad-input', 'There is no text to verify. Give a sentence or a paragraph.');
+  checkLength('text', text, maxVerifyLength);
+  checkLength('source', source ?? '', maxSourceLength);
+  const verifier = required(await context.networks.encoder('verifier'));
+  const reranker = required(await context.networks.encoder('reranker'));
+  const windows = source === undefined ? undefined : sourceWindows(source);
+
+  const fromWorkspace = async (claim: string): Promise<Excerpt[]> => {
+    const { candidates } = await retrieve(
+      context,
+      { question: claim.slice(0, maxQuestionLength), class: 'none' },
+      signal,
+    );
+    return selectEvidence(
+      readCandidates(candidates).filter(({ passage }) => !origin || !overlaps(passage, origin)),
+      verifierBudget,
+    );
+  };
+  const sentences: Claim[] = [];
+  for (const claim of claimsIn(text)) {
+    await setImmediate(undefined, { signal });
+    const excerpts = windows ? await fromSource(reranker, claim, windows) : await fromWorkspace(claim);
+    sentences.push((await checkClaim(verifier, claim, excerpts)).claim);
+  }
+  return { sentences };
+}
+
+function checkLength(name: string, text: string, limit: number): void {
+  if (text.length <= limit) return;
+  throw new FootnoteError(
+    'bad-input',
+    `The ${name} has ${text.length} characters and the limit is ${limit}. Verify a part at a time.`,
+  );
+}
+
+/** Headings and rules claim nothing. */
+function claimsIn(text: string): string[] {
+  const markdown = text.replace(/\r\n?/g, '\n').replace(/^#{1,6} .*/gm, '');
+  return claimSpans(markdown)
+    .map((span) => markdown.slice(...span).trim())
+    .filter((claim) => /[\p{L}\p{N}]/u.test(claim));
+}
+
+interface Window {
+  passage: StoredPassage;
+  stems: Set<string>;
+}
+
+/** Runs of whole sentences, each short enough for the models. A long line may span several, so they share its number. */
+function sourceWindows(source: string): Window[] {
+  const lines = source.replace(/\r\n?/g, '\n').replace(/^#{1,6} (.*)/gm, '$1:');
+  const runs: { text: string; startLine: number; endLine: number }[] = [];
+  for (const unit of splitUnits({ text: lines, startLine: 1, kind: 'prose' })) {
+    const run = runs.at(-1);
+    if (run && run.text.length + unit.text.length < verifierBudget) {
+      run.text +=
+        ('\n'.repeat(unit.startLine - run.endLine) || ' ') + unit.text + '\n'.repeat(unit.endLine - unit.startLine);
+      run.endLine = unit.endLine;
+    } else runs.push({ ...unit, text: unit.text + '\n'.repeat(unit.endLine - unit.startLine) });
+  }
+  return runs.map((run, id) => ({
+    passage: { ...run, id, root: '', path: 'source', trail: [], symbols: [], kind: 'prose', class: 'docs' },
+    stems: new Set(roughStems(run.text)),
+  }));
+}
+
+async function fromSource(reranker: EncoderNetwork, claim: string, windows: Window[]): Promise<Excerpt[]> {
+  const stems = roughStems(claim);
+  const nearest = windows
+    .map(({ passage, stems: own }) => ({ passage, shared: stems.filter((stem) => own.has(stem)).length }))
+    .sort((a, b) => b.shared - a.shared)
+    .slice(0, windowsRead);
+  const question = rerankerQuestion(reranker.tokenizer, [], claim);
+  const read: ReadCandidate[] = [];
+  for (const { passage } of nearest) {
+    const reading = await readPassage(reranker, question, passage);
+    read.push({ passage, reading, score: reading.logit });
+  }
+  return windows.length === 1
+    ? wholeEvidence(read, Infinity)
+    : selectEvidence(
+        read.sort((a, b) => b.score - a.score),
+        verifierBudget,
+      );
+}

@@ -1,0 +1,54 @@
+/** Step four: streams a generator's text for a prompt. */
+import type { DecoderNetwork } from '../inference/networks.ts';
+import type { GenerationMode } from '../protocol/settings.ts';
+import { answerMark, promptTokens, type Prompt } from './prompt.ts';
+
+export interface Piece {
+  text: string;
+  /** 1 where the generator does not say. */
+  probability: number;
+}
+
+export interface Writer {
+  /** Where the text is generated. */
+  device: string;
+  mode: GenerationMode;
+  /** Its token probabilities are those that the confidence was fitted on. */
+  calibrated: boolean;
+  promptLength(prompt: Prompt): number;
+  write(prompt: Prompt, signal: AbortSignal): AsyncIterable<Piece>;
+  /** A reply of this many pieces was cut off. */
+  maxPieces: number;
+}
+
+const maxTokens = 110;
+
+export function localWriter(decoder: DecoderNetwork, wantedMode: GenerationMode): Writer {
+  const mode = decoder.hasUnit ? wantedMode : 'base';
+  return {
+    get device() {
+      return decoder.device;
+    },
+    mode,
+    calibrated: mode === 'expert',
+    maxPieces: maxTokens,
+    promptLength(prompt) {
+      const { context, lead } = promptTokens(decoder, prompt);
+      return context.length + lead.length;
+    },
+    async *write(prompt, signal) {
+      const marked = mode !== 'base' && prompt.answerSoFar ? `${answerMark} ${prompt.answerSoFar}` : prompt.answerSoFar;
+      const { context, lead, stop } = promptTokens(decoder, { ...prompt, answerSoFar: marked });
+      const request = { context, lead, mode, maxTokens, stopTokens: [stop], draftSource: context, signal };
+      let pending: number[] = [];
+      for await (const { id, probability } of decoder.generate(request)) {
+        pending.push(id);
+        const text = decoder.tokenizer.decode(pending);
+        // A character of several bytes may span tokens.
+        const whole = !text.endsWith('\ufffd');
+        if (whole) pending = [];
+        yield { text: whole ? text : '', probability };
+      }
+    },
+  };
+}

@@ -1,0 +1,68 @@
+/** Orders candidates: first by their cheap signals, then with the reranker for as long as the winner is in doubt. */
+import { setImmediate } from 'node:timers/promises';
+import calibration from '../../models/parts/calibration.json' with { type: 'json' };
+import type { EncoderNetwork } from '../inference/networks.ts';
+import type { Candidate } from './candidates.ts';
+import { weigh, type Signals } from './linearModel.ts';
+import type { Query } from './query.ts';
+import { readPassage, rerankerQuestion } from './reranker.ts';
+
+/** After each number of passages, reranking stops if the best logit has reached the one beside it. */
+const stages = [
+  { passages: 8, clearLogit: 3 },
+  { passages: 14, clearLogit: 1 },
+  { passages: 20, clearLogit: -Infinity },
+];
+
+/** In log-odds. They are set, not fitted: the dev split has one package a workspace and too few exclusions. */
+const preferences = { nearPackage: 3, excluded: -1.5 };
+
+export function fuse(candidates: Candidate[], hasVectors: boolean, nearPackage?: string): Candidate[] {
+  for (const candidate of candidates) {
+    candidate.signals.nearPackage = Number(nearPackage !== undefined && candidate.passage.package === nearPackage);
+    score(candidate, hasVectors ? calibration.fusion : calibration.keywords);
+  }
+  return candidates.sort(byRank);
+}
+
+export async function rerank(
+  reranker: EncoderNetwork,
+  query: Query,
+  fused: Candidate[],
+  signal: AbortSignal,
+): Promise<Candidate[]> {
+  const question = rerankerQuestion(reranker.tokenizer, query.earlier, query.text);
+  let [read, best] = [0, -Infinity];
+  for (const { passages, clearLogit } of stages) {
+    for (const candidate of fused.slice(read, passages)) {
+      // The runtime blocks the event loop, and a cancellation arrives through it.
+      await setImmediate(undefined, { signal });
+      const reading = (candidate.reading = await readPassage(reranker, question, candidate.passage));
+      candidate.signals.reranker = reading.logit;
+      candidate.signals.bestUnit = Math.max(0, ...reading.units.map((unit) => unit.score));
+      score(candidate, calibration.reranking);
+      best = Math.max(best, reading.logit);
+    }
+    read = passages;
+    if (best >= clearLogit) break;
+  }
+  const reranked = fused.slice(0, read).sort(byRank);
+  // The rest keep their order, below every passage that was read.
+  const rest = fused.slice(read);
+  const drop = Math.max(0, (rest[0]?.score ?? 0) - Math.min(...reranked.map((candidate) => candidate.score)));
+  for (const candidate of rest) candidate.score -= drop;
+  return [...reranked, ...rest];
+}
+
+function score(candidate: Candidate, weights: Signals): void {
+  candidate.score = weigh({ ...weights, ...preferences }, candidate.signals);
+}
+
+function byRank(a: Candidate, b: Candidate): number {
+  return (
+    Number(b.pinned ?? false) - Number(a.pinned ?? false) ||
+    b.score - a.score ||
+    a.passage.path.localeCompare(b.passage.path) ||
+    a.passage.startLine - b.passage.startLine
+  );
+}

@@ -1,0 +1,79 @@
+/** The way from a question to ranked passages, which searching, asking and verifying share. */
+import type { SearchRequest } from '../protocol/search.ts';
+import type { StoredPassage } from '../store/reader.ts';
+import { gatherCandidates, type Candidate } from './candidates.ts';
+import { collapseCopies, inSameFile } from './collapse.ts';
+import type { Context } from './context.ts';
+import { framePassages, isDefinitionAsked, pointedPassages, preferredPackage, withBuffer } from './pointers.ts';
+import { checkQuestion, understand, type Query } from './query.ts';
+import { fuse, rerank } from './ranking.ts';
+
+export interface Retrieval {
+  query: Query;
+  /** Best first. */
+  candidates: Candidate[];
+  /** The question is about the editor's text or the project as a whole, so the pinned passages are its subject. */
+  pointed: boolean;
+}
+
+export const defaultTop = 10;
+const minCandidates = 30;
+
+export async function retrieve(context: Context, request: SearchRequest, signal: AbortSignal): Promise<Retrieval> {
+  checkQuestion(request);
+  const { workspace, networks, settings } = context;
+  const encoder = request.depth === 'keywords' ? undefined : await networks.encoder('encoder');
+  const query = await understand(request, workspace.reader(), encoder, settings.classThreshold);
+  signal.throwIfAborted();
+
+  const retrieval = await rank(context, request, query, signal);
+  // What is about to be shown is checked against the disk, since watchers miss changes.
+  const shown = retrieval.candidates
+    .slice(0, request.top ?? defaultTop)
+    .map(({ passage: { root, path } }) => ({ root, path }));
+  return (await workspace.refresh(shown)) ? rank(context, request, query, signal) : retrieval;
+}
+
+async function rank(
+  { workspace, networks }: Context,
+  request: SearchRequest,
+  query: Query,
+  signal: AbortSignal,
+): Promise<Retrieval> {
+  const { pinned, considered, buffer } = await pointedPassages(request, query, workspace);
+  const reader = workspace.reader();
+  const nearPackage = preferredPackage(request, reader);
+  let found = gatherCandidates(query, reader, request.scope, nearPackage);
+  if (request.editor && buffer) found = withBuffer(found, request.editor, buffer);
+  for (const candidate of found) if (isDefinitionAsked(query, candidate)) candidate.pinned = true;
+  const limit = Math.max(request.top ?? 0, minCandidates);
+  const fused = collapseCopies(fuse(found, query.route !== undefined, nearPackage), limit, nearPackage);
+
+  const roots = [...new Set(found.map(({ passage }) => passage.root))];
+  const leading = [...pinned, ...(request.scope ? [] : framePassages(query, reader, roots))];
+  const reranker = (request.depth ?? 'reranked') === 'reranked' ? await networks.encoder('reranker') : undefined;
+  // The index knows nothing of these, so they borrow the best candidate's signals and the reranker decides.
+  const outside = (passage: StoredPassage): Candidate => ({
+    passage,
+    signals: { ...fused[0]?.signals },
+    score: fused[0]?.score ?? 0,
+    clueMatches: [],
+    copies: [],
+  });
+  const candidates = [
+    ...leading.map((passage): Candidate => ({ ...outside(passage), pinned: true })),
+    ...(reranker ? considered.map(outside) : []),
+    ...fused.filter(({ passage }) => !leading.some((other) => overlaps(other, passage))),
+  ];
+  return {
+    query,
+    candidates: reranker ? await rerank(reranker, query, candidates, signal) : candidates,
+    pointed: pinned.length > 0,
+  };
+}
+
+type Lines = Pick<StoredPassage, 'root' | 'path' | 'startLine' | 'endLine'>;
+
+export function overlaps(a: Lines, b: Lines): boolean {
+  return inSameFile(a, b) && a.startLine <= b.endLine && b.startLine <= a.endLine;
+}

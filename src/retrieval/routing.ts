@@ -1,0 +1,73 @@
+/** The question side of cDPR: `[CLS] ###class earlier turns [SEP] question [SEP]`, and the heads that read it. */
+import { framed, tokenVector } from '../inference/embedding.ts';
+import { linear, sigmoid, softmax } from '../inference/heads.ts';
+import type { EncoderNetwork, Tokenizer } from '../inference/networks.ts';
+import { passageClasses, type PassageClass } from '../protocol/places.ts';
+import type { Question } from '../protocol/search.ts';
+
+const maxQuestionTokens = 128;
+const maxEarlierTokens = 64;
+export const maxEarlierTurns = 3;
+/** Below a half, because a needless earlier turn costs less than a missing one. */
+const followUpThreshold = 0.3;
+
+/** The tokens between the control token and the last [SEP]; the last turn starts at `turnStart`. */
+export function questionTokens(
+  tokenizer: Tokenizer,
+  earlier: string[],
+  text: string,
+): { ids: number[]; turnStart: number } {
+  const context =
+    earlier.length > 0
+      ? [...tokenizer.encode(earlier.join(' ')).slice(-maxEarlierTokens), tokenizer.special('[SEP]')]
+      : [];
+  return { ids: [...context, ...tokenizer.encode(text).slice(0, maxQuestionTokens)], turnStart: context.length };
+}
+
+export async function embedQuestion(
+  encoder: EncoderNetwork,
+  passageClass: PassageClass | null,
+  earlier: string[],
+  text: string,
+): Promise<Float32Array> {
+  const { ids } = questionTokens(encoder.tokenizer, earlier, text);
+  return tokenVector(await encoder.run(framed(encoder, passageClass, ids)), 0, encoder.width);
+}
+
+/** Walks back through the thread while each turn leans on the one before it. A change of topic ends the walk. */
+export async function turnsLeanedOn(encoder: EncoderNetwork, history: string[], text: string): Promise<string[]> {
+  const earlier: string[] = [];
+  for (const turn of history.slice(-maxEarlierTurns).reverse()) {
+    const pair = await embedQuestion(encoder, null, [turn], earlier[0] ?? text);
+    if (sigmoid(linear(encoder, 'follow_up', pair)[0]!) < followUpThreshold) break;
+    earlier.unshift(turn);
+  }
+  return earlier;
+}
+
+export interface Route {
+  class: PassageClass | null;
+  vector: Float32Array;
+  /** The vector under `[unk]`. It is searched too, so that a wrong class cannot hide the answer. */
+  neutralVector: Float32Array;
+}
+
+export async function route(
+  encoder: EncoderNetwork,
+  earlier: string[],
+  text: string,
+  choice: NonNullable<Question['class']>,
+  threshold: number,
+): Promise<Route> {
+  const neutralVector = await embedQuestion(encoder, null, earlier, text);
+  const passageClass =
+    choice === 'auto' ? classify(encoder, neutralVector, threshold) : choice === 'none' ? null : choice;
+  const vector = passageClass ? await embedQuestion(encoder, passageClass, earlier, text) : neutralVector;
+  return { class: passageClass, vector, neutralVector };
+}
+
+function classify(encoder: EncoderNetwork, vector: Float32Array, threshold: number): PassageClass | null {
+  const probabilities = softmax(linear(encoder, 'router', vector));
+  const best = Math.max(...probabilities);
+  return best >= threshold ? passageClasses[probabilities.indexOf(best)]! : null;
+}

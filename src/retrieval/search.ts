@@ -1,0 +1,41 @@
+/** Search as the shells see it. */
+import type { Place } from '../protocol/places.ts';
+import type { SearchRequest, SearchResponse, SearchResult } from '../protocol/search.ts';
+import type { Context } from './context.ts';
+import { describeQuery } from './query.ts';
+import { defaultTop, retrieve, type Retrieval } from './retrieve.ts';
+
+export async function search(context: Context, request: SearchRequest, signal: AbortSignal): Promise<SearchResponse> {
+  const started = performance.now();
+  const retrieval = await retrieve(context, request, signal);
+  return {
+    results: searchResults(retrieval, request.top ?? defaultTop),
+    ...describeQuery(retrieval.query),
+    ms: Math.round(performance.now() - started),
+  };
+}
+
+export function searchResults({ query, candidates }: Retrieval, top: number): SearchResult[] {
+  // A result bears out a clue when it is nearer to it than the candidates are on average.
+  const compared = candidates.filter(({ clueMatches }) => clueMatches.length > 0);
+  const usual = query.clues.map(
+    (_, clue) => compared.reduce((sum, { clueMatches }) => sum + clueMatches[clue]!, 0) / compared.length,
+  );
+  return candidates.slice(0, top).map(({ passage, score, copies, clueMatches }) => ({
+    ...placeOf(passage),
+    text: passage.text,
+    score,
+    trail: passage.trail,
+    class: passage.class,
+    package: passage.package,
+    alsoIn: copies.map(placeOf),
+    clues:
+      clueMatches.length > 0
+        ? query.clues.map(({ text }, clue) => ({ text, matched: clueMatches[clue]! > usual[clue]! }))
+        : undefined,
+  }));
+}
+
+export function placeOf({ root, path, startLine, endLine, extracted, page, cell }: Place): Place {
+  return { root, path, startLine, endLine, extracted, page, cell };
+}

@@ -1,0 +1,68 @@
+/** Corrects typos against the workspace's own words, and failing that against common English ones. */
+import { distance } from 'fastest-levenshtein';
+import type { Tokenizer } from '../inference/networks.ts';
+import type { Understanding } from '../protocol/search.ts';
+import type { IndexReader } from '../store/reader.ts';
+
+type Vocabulary = Pick<IndexReader, 'vocabulary' | 'passageFrequency'>;
+
+/** A plain word of five letters or more. What is quoted, capitalised inside or joined to other text is a name. */
+const plainWord = /(?<![\w`'"./\\$@#<-])[A-Za-z][a-z]{4,23}(?![\w`'"(/\\=-]|\.\w)/g;
+const maxCorrections = 6;
+const letters = [...'abcdefghijklmnopqrstuvwxyz'];
+
+export interface Spelling {
+  /** Each correction follows the word as it was typed. */
+  text: string;
+  corrections: Understanding['corrections'];
+}
+
+/** The encoder's tokenizer stands in for a dictionary: a common word is one token, and commoner ones have lower ids. */
+export function correctSpelling(question: string, reader: Vocabulary, tokenizer?: Tokenizer): Spelling {
+  const commonness = (word: string): number => {
+    const ids = tokenizer?.encode(` ${word}`) ?? [];
+    return ids.length === 1 ? 1 / (1 + ids[0]!) : 0;
+  };
+  const corrections: Spelling['corrections'] = [];
+  let tried = 0;
+  const text = question.replace(plainWord, (typed) => {
+    const word = typed.toLowerCase();
+    if (tried >= maxCorrections || reader.passageFrequency(word) > 0 || stems(word).some(commonness)) return typed;
+    tried++;
+    const corrected = nearestWord(word, reader, commonness);
+    if (!corrected) return typed;
+    corrections.push({ typed, corrected });
+    return `${typed} ${corrected}`;
+  });
+  return { text, corrections };
+}
+
+function nearestWord(word: string, reader: Vocabulary, commonness: (word: string) => number): string | undefined {
+  const edits = singleEdits(word);
+  // The second letter leads the word when the first was typed by mistake or out of turn.
+  const known = [...new Set(word.slice(0, 2))].flatMap((initial) => reader.vocabulary(initial));
+  const commonest = (words: { word: string; passages: number }[]): string | undefined =>
+    words.filter(({ passages }) => passages > 0).sort((a, b) => b.passages - a.passages)[0]?.word;
+  return (
+    commonest(known.filter((entry) => edits.has(entry.word))) ??
+    commonest(Array.from(edits, (edit) => ({ word: edit, passages: commonness(edit) }))) ??
+    (word.length >= 9 ? commonest(known.filter((entry) => distance(entry.word, word) <= 2)) : undefined)
+  );
+}
+
+/** The word, and what it would be without a regular ending. */
+function stems(word: string): string[] {
+  const stem = word.replace(/(s|ed|ing|ly)$/, '');
+  return stem === word ? [word] : [word, stem, `${stem}e`];
+}
+
+function singleEdits(word: string): Set<string> {
+  const edits = new Set<string>();
+  for (let at = 0; at <= word.length; at++) {
+    const [before, after] = [word.slice(0, at), word.slice(at)];
+    edits.add(before + after.slice(1)).add(before + after.charAt(1) + after.charAt(0) + after.slice(2));
+    for (const letter of letters) edits.add(before + letter + after).add(before + letter + after.slice(1));
+  }
+  edits.delete(word);
+  return edits;
+}

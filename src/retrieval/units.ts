@@ -1,0 +1,123 @@
+/** Cuts a passage into the smallest pieces that can be selected and cited: sentences, table rows and lines of code. */
+import type { Passage } from '../documents/passage.ts';
+
+export interface Unit {
+  /** Without the markup that only costs tokens. */
+  text: string;
+  startLine: number;
+  endLine: number;
+  kind: 'sentence' | 'item' | 'row' | 'code';
+  /** Units of one paragraph, list, table or run of code share this number. */
+  block: number;
+}
+
+type Source = Pick<Passage, 'text' | 'startLine' | 'kind'>;
+
+interface Run {
+  kind: Unit['kind'];
+  block: number;
+  startLine: number;
+  lines: string[];
+}
+
+const fence = /^\s*(```|~~~)/;
+const listMarker = /^\s*([-*+]|\d{1,3}[.)])\s/;
+const heading = /^(#{1,6}|={1,6})\s/;
+const rule = /^[\s|:+=~^*#"'`-]*$/;
+const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
+
+export function splitUnits(passage: Source): Unit[] {
+  return (passage.kind === 'prose' ? proseRuns(passage) : codeRuns(passage))
+    .flatMap((run) => (run.kind === 'row' || run.kind === 'code' ? lineUnits(run) : sentenceUnits(run)))
+    .filter((unit) => unit.kind === 'code' || /[\p{L}\p{N}]/u.test(unit.text));
+}
+
+/** Where each sentence of `text` starts and ends. Line breaks and full stops inside `code` end none. */
+export function sentenceSpans(text: string): [start: number, end: number][] {
+  const masked = text
+    .replace(/`[^`]+`/g, (code) => 'X'.repeat(code.length))
+    .replace(/\b(e\.g|i\.e|vs|cf)\.|^\s*\d{1,3}\.|\n/g, (stop) => stop.replace(/[.\n]/g, ' '));
+  return Array.from(sentences.segment(masked), ({ index, segment }) => [index, index + segment.trimEnd().length]);
+}
+
+function codeRuns({ text, startLine }: Source): Run[] {
+  let block = 0;
+  return text.split('\n').flatMap((line, offset): Run[] => {
+    if (line.trim()) return [{ kind: 'code', block, startLine: startLine + offset, lines: [line] }];
+    block++;
+    return [];
+  });
+}
+
+function proseRuns({ text, startLine }: Source): Run[] {
+  const runs: Run[] = [];
+  let open: Run | undefined;
+  let fenced = false;
+  let block = 0;
+  const lines = text.split('\n');
+  for (const [offset, line] of lines.entries()) {
+    const start = (kind: Run['kind'], sameBlock: boolean): void => {
+      open = { kind, block: sameBlock ? block : ++block, startLine: startLine + offset, lines: [line] };
+      runs.push(open);
+    };
+    const previous = runs.at(-1)?.kind;
+    if (fence.test(line)) {
+      // A passage cut from a long fence may hold only its end; an opening fence with a language is always an opening.
+      fenced = !fenced || /[a-z]/i.test(line);
+      open = undefined;
+      block++;
+    } else if (fenced) {
+      if (line.trim()) start('code', true);
+    } else if (rule.test(line) || heading.test(line)) {
+      open = undefined;
+    } else if (line.trimStart().startsWith('|')) start('row', previous === 'row');
+    else if (listMarker.test(line)) start('item', previous === 'item');
+    else if (open?.kind === 'sentence' || open?.kind === 'item') open.lines.push(line);
+    else start('sentence', false);
+  }
+  return runs.map((run) => (run.kind === 'sentence' && isIndentedCode(run.lines) ? { ...run, kind: 'code' } : run));
+}
+
+/** reStructuredText and AsciiDoc indent prose as well as code, so the lines' endings decide. */
+function isIndentedCode(lines: string[]): boolean {
+  const codeLike = lines.filter((line) => /^\s*(>>>|\$ |@\w)|[;{}()[\]]$| = /.test(line)).length;
+  return /^(\s{2}|\t)/.test(lines[0]!) && codeLike * 2 >= lines.length;
+}
+
+function lineUnits({ kind, block, startLine, lines }: Run): Unit[] {
+  return lines.map((line, offset) => ({
+    text: kind === 'code' ? line.trimEnd() : plainText(line),
+    startLine: startLine + offset,
+    endLine: startLine + offset,
+    kind,
+    block,
+  }));
+}
+
+function sentenceUnits({ kind, block, startLine, lines }: Run): Unit[] {
+  const text = lines.join('\n');
+  let line = startLine;
+  let counted = 0;
+  const lineAt = (offset: number): number => {
+    for (; counted < offset; counted++) if (text[counted] === '\n') line++;
+    return line;
+  };
+  return sentenceSpans(text).map(([start, end]) => ({
+    text: plainText(text.slice(start, end)),
+    startLine: lineAt(start),
+    endLine: lineAt(end),
+    kind,
+    block,
+  }));
+}
+
+function plainText(markup: string): string {
+  return markup
+    .replace(/<a [^<>]*>|<\/a>|!\[[^[\]]*\]\([^()]*\)|^\s*>(?!>)|\*\*(?=\w)|(?<=[\w:.])\*\*/gm, '')
+    .replace(/\[([^[\]]+)\](?:\((https?:[^()\s]{1,50})\)|\([^()]*\))/g, (_, text: string, url?: string) =>
+      url && url !== text ? `${text} (${url})` : text,
+    )
+    .replace(/(?::\w+){1,2}:`~?|``/g, '`')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
