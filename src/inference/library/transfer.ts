@@ -1,0 +1,160 @@
+/** Copies models from a source into a folder. A file gets its name only once it is whole and has passed its checksum. */
+import { existsSync } from 'node:fs';
+import { mkdir, open, rename, rm, statfs, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { FootnoteError } from '../../protocol/errors.ts';
+import { shardIndexFile, singleWeightFile } from '../weights/checkpoint.ts';
+import { decoderConfig, readConfigFile } from '../weights/config.ts';
+import { missingFiles, ownUnitFile, type Model, type ModelFile } from './catalogue.ts';
+import { abandonedPaths, diskFull, explainWriteError, fileSize, sha256OfFile, workingPath } from './files.ts';
+import type { Source } from './sources.ts';
+
+export interface Transfer {
+  source: Source;
+  signal: AbortSignal;
+  onProgress: (progress: { receivedBytes: number; totalBytes: number }) => void;
+}
+
+const maxAttempts = 5;
+
+/** Brings what each model lacks into its folder. */
+export async function transferModels(models: Model[], transfer: Transfer): Promise<void> {
+  let folder = '';
+  try {
+    const wanted: { model: Model; file: ModelFile }[] = [];
+    for (const model of models) {
+      folder = model.folder;
+      await mkdir(folder, { recursive: true });
+      const files = model.pin ? missingPinnedFiles(model) : await missingUnpinnedFiles(model, transfer);
+      wanted.push(...files.map((file) => ({ model, file })));
+    }
+    const totalBytes = wanted.reduce((bytes, { file }) => bytes + file.bytes, 0);
+    let doneBytes = 0;
+    for (const { model, file } of wanted) {
+      folder = model.folder;
+      await transferFile(model, file, transfer, (bytes) =>
+        transfer.onProgress({ receivedBytes: doneBytes + bytes, totalBytes }),
+      );
+      doneBytes += file.bytes;
+    }
+  } catch (error) {
+    transfer.signal.throwIfAborted();
+    throw explainWriteError(error, folder);
+  }
+}
+
+function missingPinnedFiles(model: Model): ModelFile[] {
+  const missing = missingFiles(model);
+  return model.pin!.files.filter(({ name }) => missing.includes(name));
+}
+
+/** Fetches the small files that say whether the model can run and what else it consists of. */
+async function missingUnpinnedFiles(model: Model, transfer: Transfer): Promise<ModelFile[]> {
+  const { source, signal } = transfer;
+  const find = (name: string) => source.describe(model, name, signal);
+  const isHere = (name: string) => existsSync(join(model.folder, name));
+  const need = async (name: string) => (await find(name)) ?? Promise.reject(notFound(source, model, name));
+
+  if (!isHere('config.json')) await transferFile(model, await need('config.json'), transfer);
+  try {
+    decoderConfig(readConfigFile(model.folder));
+  } catch (error) {
+    await rm(join(model.folder, 'config.json'));
+    throw error;
+  }
+  if (!isHere(singleWeightFile) && !isHere(shardIndexFile)) {
+    const index = await find(shardIndexFile);
+    if (index) await transferFile(model, index, transfer);
+  }
+  const unit = isHere(ownUnitFile) ? undefined : await find(ownUnitFile);
+  return [...(unit ? [unit] : []), ...(await Promise.all(missingFiles(model).map(need)))];
+}
+
+async function transferFile(
+  model: Model,
+  file: ModelFile,
+  transfer: Transfer,
+  onBytes?: (bytes: number) => void,
+): Promise<void> {
+  const partial = workingPath(model.folder, file.name);
+  const received = () => fileSize(partial) ?? 0;
+  const [abandoned] = abandonedPaths(model.folder, file.name);
+  // Another process may have claimed it first.
+  if (abandoned) await rename(abandoned, partial).catch(() => undefined);
+  // Without a checksum, nothing shows that an earlier start belongs to the same file.
+  if (!file.sha256) await rm(partial, { force: true });
+
+  const { bavail, bsize } = await statfs(model.folder);
+  if (bavail * bsize < file.bytes - received()) throw diskFull(model.folder);
+
+  for (let attempt = 1; received() < file.bytes; attempt++) {
+    const before = received();
+    try {
+      await append(model, file, partial, transfer, onBytes);
+    } catch (error) {
+      const wasCutOff = error instanceof FootnoteError && error.code === 'network' && received() > before;
+      if (!wasCutOff || attempt === maxAttempts) throw error;
+    }
+  }
+  if (received() !== file.bytes || (file.sha256 && (await sha256OfFile(partial)) !== file.sha256)) {
+    await rm(partial);
+    throw damaged(transfer.source, model, file);
+  }
+  await rename(partial, join(model.folder, file.name));
+}
+
+async function append(
+  model: Model,
+  file: ModelFile,
+  partial: string,
+  { source, signal }: Transfer,
+  onBytes?: (bytes: number) => void,
+): Promise<void> {
+  const finished = new AbortController();
+  const opened = await source.open(
+    model,
+    file.name,
+    fileSize(partial) ?? 0,
+    AbortSignal.any([signal, finished.signal]),
+  );
+  if (!opened) throw notFound(source, model, file.name);
+  const target = await open(partial, 'a');
+  try {
+    // Checked first, so that a captive portal's page does not replace what has arrived.
+    if ((opened.bytes ?? file.bytes) !== file.bytes) throw damaged(source, model, file);
+    let bytes = opened.offset;
+    if (bytes !== fileSize(partial)) await writeFile(partial, '');
+    for await (const chunk of opened.chunks()) {
+      signal.throwIfAborted();
+      await target.appendFile(chunk);
+      bytes += chunk.length;
+      if (bytes > file.bytes) return;
+      onBytes?.(bytes);
+    }
+    if (bytes < file.bytes) {
+      throw new FootnoteError(
+        'network',
+        `The download from ${source.label} was cut off. Try again; what has arrived is kept.`,
+      );
+    }
+    await target.sync();
+  } finally {
+    finished.abort();
+    await target.close();
+  }
+}
+
+function notFound(source: Source, model: Model, name: string): FootnoteError {
+  return new FootnoteError(
+    'models-missing',
+    `${source.label} has no ${model.name}/${name}. Check the model's name and the model source.`,
+  );
+}
+
+function damaged(source: Source, model: Model, file: ModelFile): FootnoteError {
+  return new FootnoteError(
+    'damaged',
+    `${model.name}/${file.name} from ${source.label} is damaged or is another version, and was not kept. ` +
+      'Try again, or choose another model source.',
+  );
+}
