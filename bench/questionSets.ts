@@ -17,7 +17,10 @@ export const cacheFolder = join(import.meta.dirname, '../.cache/bench');
 
 /** With a limit, the questions are spread evenly over the set. Fetches the workspaces that `parent` lacks. */
 export async function loadQuestions(set: SetName, parent: string, limit = Infinity): Promise<WorkspaceQuestions[]> {
-  const questions = spread(set === 'benchmark' ? readLines('questions/questions.jsonl') : splitQuestions(set), limit);
+  const questions = spread(
+    set === 'benchmark' ? readQuestions('questions/questions.jsonl') : splitQuestions(set),
+    limit,
+  );
   const loaded: WorkspaceQuestions[] = [];
   for (const [workspace, group] of Map.groupBy(questions, (question) => question.workspace)) {
     loaded.push({ folder: await fetchPackage(pinnedPackage(workspace), parent), questions: group });
@@ -33,7 +36,7 @@ export function spread<Item>(items: Item[], count: number): Item[] {
 function splitQuestions(split: SetName): LabelledQuestion[] {
   return trainingPackages
     .filter((pinned) => pinned.split === split)
-    .flatMap(({ id }) => readLines(`../models/data/questions/${id}.jsonl`));
+    .flatMap(({ id }) => readQuestions(`../models/data/questions/${id}.jsonl`));
 }
 
 /** A workspace is a training package's id, or an npm package as `name@version`. */
@@ -43,7 +46,11 @@ function pinnedPackage(workspace: string): PinnedPackage {
   return trainingPackages.find(({ id }) => id === workspace) ?? { id: name, registry: 'npm', name, version, omit };
 }
 
-function readLines(path: string): LabelledQuestion[] {
-  const lines = readFileSync(join(import.meta.dirname, path), 'utf8').split('\n');
-  return lines.filter((line) => line.trim()).map((line) => JSON.parse(line) as LabelledQuestion);
+function readQuestions(path: string): LabelledQuestion[] {
+  return readJsonLines(join(import.meta.dirname, path));
+}
+
+export function readJsonLines<Line>(file: string): Line[] {
+  const lines = readFileSync(file, 'utf8').split('\n');
+  return lines.filter((line) => line.trim()).map((line) => JSON.parse(line) as Line);
 }

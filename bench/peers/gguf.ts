@@ -1,6 +1,7 @@
 /** Converts a SmolLM2 checkpoint to GGUF version 3 at Q8_0, as llama.cpp's convert_hf_to_gguf.py does. */
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { openSafetensors, readValues } from '../../src/inference/weights/safetensors.ts';
 
 const valueTypes = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 };
 const tensorTypes = { f32: 0, q8_0: 8 };
@@ -21,7 +22,7 @@ const tensorNames: Record<string, string> = {
   down_proj: 'ffn_down',
 };
 
-export function convertToGguf(folder: string, file: string): void {
+export async function convertToGguf(folder: string, file: string): Promise<void> {
   const readJson = (name: string) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
   const config = readJson('config.json');
   const headWidth = config.hidden_size / config.num_attention_heads;
@@ -62,7 +63,9 @@ export function convertToGguf(folder: string, file: string): void {
   const infos: Buffer[] = [];
   const blobs: Buffer[] = [];
   let offset = 0;
-  for (const { name, shape, values } of readBfloat16(join(folder, 'model.safetensors'))) {
+  for (const [name, tensor] of openSafetensors(join(folder, 'model.safetensors')).tensors) {
+    const { shape } = tensor;
+    const values = await readValues(tensor);
     const layer = /layers\.(\d+)/.exec(name)?.[1];
     const role = name.split('.').at(-2)!;
     const rotary = role === 'q_proj' || role === 'k_proj';
@@ -84,19 +87,6 @@ export function convertToGguf(folder: string, file: string): void {
   const header = Buffer.concat([Buffer.from('GGUF'), encoders.uint32(3), ...counts, ...metadata, ...infos]);
   writeFileSync(`${file}.part`, Buffer.concat([padded(header), ...blobs]));
   renameSync(`${file}.part`, file);
-}
-
-function* readBfloat16(file: string): Iterable<{ name: string; shape: number[]; values: Float32Array }> {
-  const bytes = readFileSync(file);
-  const dataStart = 8 + Number(bytes.readBigUInt64LE());
-  const { __metadata__, ...entries } = JSON.parse(bytes.toString('utf8', 8, dataStart));
-  for (const [name, { shape, data_offsets }] of Object.entries<{ shape: number[]; data_offsets: [number, number] }>(
-    entries,
-  )) {
-    const [start, end] = data_offsets;
-    const halves = new Uint16Array(bytes.buffer, bytes.byteOffset + dataStart + start, (end - start) / 2);
-    yield { name, shape, values: new Float32Array(new Uint32Array(halves).map((half) => half << 16).buffer) };
-  }
 }
 
 /** Transformers rotates row i of a head with row i + width/2; llama.cpp rotates neighbouring rows. */

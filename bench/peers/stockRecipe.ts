@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { getLlama } from 'node-llama-cpp';
+import { hubFolder } from '../hubFolder.ts';
 import type { Asked, OpenPeer } from '../peer.ts';
 import { convertToGguf } from './gguf.ts';
 import { buildIndex, type Chunk } from './stockIndex.ts';
@@ -10,10 +11,10 @@ import { stockSettings } from './stockSettings.ts';
 process.env.ORT_DISABLE_TELEMETRY = '1';
 const { pipeline } = await import('@huggingface/transformers');
 
-export const openStockRecipe: OpenPeer = async ({ cache, threads, gpu, weights }) => {
+export const openStockRecipe: OpenPeer = async ({ cache, threads, gpu, modelSource }) => {
   mkdirSync(cache, { recursive: true });
   const modelPath = join(cache, `${basename(stockSettings.generator)}-Q8_0.gguf`);
-  if (!existsSync(modelPath)) convertToGguf(await weights(stockSettings.generator), modelPath);
+  if (!existsSync(modelPath)) await convertToGguf(await hubFolder(stockSettings.generator, modelSource), modelPath);
   const llama = await getLlama({ gpu: gpu && 'auto', build: 'never', maxThreads: threads });
   const model = await llama.loadModel({ modelPath });
   const context = await model.createContext({ contextSize: 4096, threads, flashAttention: true });
