@@ -1,0 +1,42 @@
+/** Rendered Markdown and quotations. The only place where markup enters the page, all of it from markdown.ts. */
+import type { Quotation } from '../src/protocol/places.ts';
+import { iconButton } from './controls.ts';
+import { element } from './dom.ts';
+import { dedent } from '../src/protocol/excerpt.ts';
+import { send } from './host.ts';
+import { highlight, markdownToHtml } from './markdown.ts';
+
+export function richText(text: string): HTMLElement {
+  const block = element('div', { class: 'markdown' });
+  block.innerHTML = markdownToHtml(text);
+  for (const code of block.querySelectorAll('pre')) {
+    const frame = element('div', { class: 'code' });
+    code.replaceWith(frame);
+    frame.append(code, codeActions(code.textContent));
+  }
+  return block;
+}
+
+/** Source lines exactly as they stand, coloured by their file's type. */
+export function sourceText({ text, path }: Quotation): HTMLElement {
+  const code = element('code');
+  code.innerHTML = highlight(dedent(text), path.split('.').at(-1)!);
+  return element('pre', { class: 'source' }, code);
+}
+
+/** A quotation for reading: rendered when it is Markdown, else as code. */
+export function quotedText(quotation: Quotation): HTMLElement {
+  if (/\.(md|mdx|markdown)$/i.test(quotation.path)) return richText(dedent(quotation.text));
+  return element('div', { class: 'code' }, sourceText(quotation), codeActions(dedent(quotation.text)));
+}
+
+function codeActions(code: string): HTMLElement {
+  // A final line break would run a command as soon as it is pasted into a terminal.
+  const text = code.trimEnd();
+  return element(
+    'div',
+    { class: 'code-actions' },
+    iconButton('copy', 'Copy code', () => send({ type: 'copy', text })),
+    iconButton('insert', 'Insert at cursor', () => send({ type: 'insert', text })),
+  );
+}
