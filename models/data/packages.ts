@@ -56,7 +56,9 @@ const fetchers: Record<PinnedPackage['registry'], (pinned: PinnedPackage, cwd: s
   },
   async go({ name, version }, cwd) {
     await writeFile(join(cwd, 'go.mod'), 'module fetch\n');
-    const { Dir } = JSON.parse(await run(cwd, 'go', 'mod', 'download', '-json', `${name}@${version}`)) as { Dir: string };
+    const { Dir } = JSON.parse(await run(cwd, 'go', 'mod', 'download', '-json', `${name}@${version}`)) as {
+      Dir: string;
+    };
     await cp(Dir, join(cwd, 'files'), { recursive: true });
     await run(cwd, 'chmod', '-R', 'u+w', 'files');
     return join(cwd, 'files');

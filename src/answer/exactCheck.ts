@@ -22,7 +22,8 @@ const negation = /\b(no|not|never|cannot|neither)\b|n't\b/i;
 export function termsOf(claim: string): Term[] {
   const text = claim.replace(/^\s*```.*|^\s*\d+[.)] /gm, '');
   const code = isCodeBlock(claim) ? text : (text.match(/`[^`]+`/g) ?? []).join(' ');
-  const isName = (word: string): boolean => isIdentifier(word) || version.test(word) || /^\p{L}+\d/u.test(word);
+  const isName = (word: string): boolean =>
+    (isIdentifier(word) && !/^\d*[KMG]iB$/.test(word)) || version.test(word) || /^\p{L}+\d/u.test(word);
   const words = new Set([
     ...typedWords(code).filter((word) => !/^-*\d/.test(word)),
     ...typedWords(text).filter(isName),
@@ -54,10 +55,12 @@ export function missingTerms(claim: string, evidence: string, asked?: Asked): st
 
 /** `reply.send` may stand as its two names, and `--force` as the option `force`. Only a short flag's case matters. */
 function holdsName(text: string, name: string): boolean {
-  const stands = (part: string, flags = 'iu'): boolean =>
-    new RegExp(`(?<![\\p{L}\\p{N}_]|\\w-)${part.replace(/[.$]/g, '\\$&')}(?![\\p{L}\\p{N}_]|-\\w)`, flags).test(text);
-  if (/^-\w$/.test(name)) return stands(name, 'u');
-  if (/^v?\d/.test(name)) return stands(`v?${name.replace(/^v/, '')}`);
-  const bare = name.replace(/^--/, '');
-  return stands(bare) || (!bare.includes('/') && bare.split(/\.|::/).every((part) => stands(part)));
+  const words = typedWords(text);
+  if (/^-\w$/.test(name)) return words.includes(name);
+  const bare = (word: string): string => word.toLowerCase().replace(/^(-+|@|v(?=\d))/, '');
+  const parts = (word: string): string[] => word.split(/[./]|::/).map(bare);
+  if (version.test(name)) return words.some((word) => bare(word).split(/[@/]/).includes(bare(name)) || word === name);
+  if (name.includes('/')) return words.some((word) => `/${bare(word)}/`.includes(`/${bare(name)}/`));
+  const held = new Set(words.flatMap(parts));
+  return parts(name).every((part) => held.has(part));
 }

@@ -26,11 +26,30 @@ export function chatMessages(prompt: Prompt): ChatMessage[] {
   ];
 }
 
-/** ChatML, which SmolLM2 and Qwen3 share. The unit acts from the question on, so `context` serves every mode. */
-export function promptTokens(
-  { tokenizer, architecture }: Pick<DecoderNetwork, 'tokenizer' | 'architecture'>,
-  prompt: Prompt,
-): { context: number[]; lead: number[]; stop: number } {
+type Vocabulary = Pick<DecoderNetwork, 'tokenizer' | 'architecture'>;
+
+interface ChatTokens {
+  context: number[];
+  lead: number[];
+  stop: number;
+}
+
+/** The unit acts from the question on, so `context` serves every mode. */
+export function promptTokens(vocabulary: Vocabulary, prompt: Prompt): ChatTokens {
+  const { answerSoFar } = prompt;
+  return chatTokens(vocabulary, {
+    system: instruction,
+    read: sourcesText(prompt),
+    asked: questionText(prompt),
+    answerSoFar,
+  });
+}
+
+/** ChatML, which SmolLM2 and Qwen3 share. The user's turn is `read`, which ends the context, and then `asked`. */
+export function chatTokens(
+  { tokenizer, architecture }: Vocabulary,
+  { system, read, asked, answerSoFar }: Record<'system' | 'read' | 'asked' | 'answerSoFar', string>,
+): ChatTokens {
   const [start, stop] = [tokenizer.special('<|im_start|>'), tokenizer.special('<|im_end|>')];
   const text = (content: string): number[] => tokenizer.encode(content);
   const noThinking =
@@ -38,23 +57,8 @@ export function promptTokens(
       ? [tokenizer.special('<think>'), ...text('\n\n'), tokenizer.special('</think>'), ...text('\n\n')]
       : [];
   return {
-    context: [
-      start,
-      ...text(`system\n${instruction}`),
-      stop,
-      ...text('\n'),
-      start,
-      ...text(`user\n${sourcesText(prompt)}`),
-    ],
-    lead: [
-      ...text(questionText(prompt)),
-      stop,
-      ...text('\n'),
-      start,
-      ...text('assistant\n'),
-      ...noThinking,
-      ...text(prompt.answerSoFar),
-    ],
+    context: [start, ...text(`system\n${system}`), stop, ...text('\n'), start, ...text(`user\n${read}`)],
+    lead: [...text(asked), stop, ...text('\n'), start, ...text('assistant\n'), ...noThinking, ...text(answerSoFar)],
     stop,
   };
 }

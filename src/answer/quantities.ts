@@ -32,7 +32,7 @@ export function quantitiesIn(text: string): Quantity[] {
   });
 }
 
-/** Also reads number words, and products such as `60 * 1000`. */
+/** Also reads number words, `v20`, and products such as `60 * 1000`. */
 export function quantitiesStatedBy(evidence: string): Quantity[] {
   const products = Array.from(evidence.matchAll(product), ([factors]) =>
     factors.split('*').reduce((result, factor) => result * Number(factor.replaceAll('_', '')), 1),
@@ -41,7 +41,7 @@ export function quantitiesStatedBy(evidence: string): Quantity[] {
     const value = numberWords.indexOf(word.toLowerCase());
     return value < 0 ? word : String(value);
   });
-  return quantitiesIn(`${inDigits.replace(/\bv(?=\d)/g, '')} ; ${products.join(' ; ')}`);
+  return quantitiesIn([inDigits, ...(evidence.match(/(?<=\bv)\d[\d.]*/g) ?? []), ...products].join(' ; '));
 }
 
 export function sameQuantity(a: Quantity, b: Quantity): boolean {

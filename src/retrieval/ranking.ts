@@ -7,11 +7,12 @@ import { weigh, type Signals } from './linearModel.ts';
 import type { Query } from './query.ts';
 import { readPassage, rerankerQuestion } from './reranker.ts';
 
+export const rerankedPassages = 20;
 /** After each number of passages, reranking stops if the best logit has reached the one beside it. */
 const stages = [
   { passages: 8, clearLogit: 3 },
   { passages: 14, clearLogit: 1 },
-  { passages: 20, clearLogit: -Infinity },
+  { passages: rerankedPassages, clearLogit: -Infinity },
 ];
 
 /** In log-odds. They are set, not fitted: the dev split has one package a workspace and too few exclusions. */
@@ -37,11 +38,7 @@ export async function rerank(
     for (const candidate of fused.slice(read, passages)) {
       // The runtime blocks the event loop, and a cancellation arrives through it.
       await setImmediate(undefined, { signal });
-      const reading = (candidate.reading = await readPassage(reranker, question, candidate.passage));
-      candidate.signals.reranker = reading.logit;
-      candidate.signals.bestUnit = Math.max(0, ...reading.units.map((unit) => unit.score));
-      score(candidate, calibration.reranking);
-      best = Math.max(best, reading.logit);
+      best = Math.max(best, await readCandidate(reranker, question, candidate));
     }
     read = passages;
     if (best >= clearLogit) break;
@@ -52,6 +49,19 @@ export async function rerank(
   const drop = Math.max(0, (rest[0]?.score ?? 0) - Math.min(...reranked.map((candidate) => candidate.score)));
   for (const candidate of rest) candidate.score -= drop;
   return [...reranked, ...rest];
+}
+
+/** Scores the candidate afresh, and returns the reranker's logit. */
+export async function readCandidate(
+  reranker: EncoderNetwork,
+  question: number[],
+  candidate: Candidate,
+): Promise<number> {
+  const reading = (candidate.reading = await readPassage(reranker, question, candidate.passage));
+  candidate.signals.reranker = reading.logit;
+  candidate.signals.bestUnit = Math.max(0, ...reading.units.map((unit) => unit.score));
+  score(candidate, calibration.reranking);
+  return reading.logit;
 }
 
 function score(candidate: Candidate, weights: Signals): void {

@@ -2,15 +2,16 @@
 
 const fillers = /\b(u+h+|u+m+|erm+)\b[,.]*\s*/gi;
 /** "the header, no wait, I mean the body limit": the words just before the repair go. */
-const repair = /(\b(?:the|a|an) \w+(?: \w+)?|\b\w+)[,.…—-]*\s+(?:no,? wait|sorry|no|wait|or rather),? I mean,?\s+/gi;
+const repair =
+  /(\b(?:the|a|an) \w+(?: \w+)?|\b\w+)[,.…—-]*\s+(?:no,? wait|sorry|no|wait|uh|um|or rather),? I mean,?\s+/gi;
 const leadingRepair = /^\W*I mean\W+/i;
 const flag = /\b(?:dash dash|double dash|hyphen hyphen) ([a-z]+(?: (?:dash|hyphen) [a-z]+)*)((?: [a-z]+){0,2})/gi;
 
 /** `exists` says whether the workspace holds a name, which settles how many words a spoken flag has. */
 export function writtenForm(spoken: string, exists: (name: string) => boolean): string {
   return spoken
-    .replace(fillers, '')
     .replace(repair, '')
+    .replace(fillers, '')
     .replace(leadingRepair, '')
     .replace(flag, (_, first: string, following: string) => {
       const name = `--${first.replace(/ (dash|hyphen) /gi, '-')}`;

@@ -1,0 +1,119 @@
+"""What every training script needs: examples, padding, low-rank updates, a resumable loop and the part file."""
+
+import argparse
+import gzip
+import json
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+PARTS = Path(__file__).parent.parent / "parts"
+CHECKPOINT_SECONDS = 120
+
+Json = dict[str, Any]
+
+
+def argument_parser(description: str | None, part: str, epochs: float, rate: float) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("examples", type=Path, help="written by `npm run examples`")
+    parser.add_argument("--weights", help="a folder with the base model; by default it comes from the hub")
+    parser.add_argument("--out", type=Path, default=PARTS / f"{part}.safetensors")
+    parser.add_argument("--epochs", type=float, default=epochs)
+    parser.add_argument("--rate", type=float, default=rate)
+    return parser
+
+
+def read_examples(path: Path) -> Json:
+    examples: Json = json.loads(gzip.decompress(path.read_bytes()))
+    return examples
+
+
+def pad(rows: Sequence[Sequence[int]], value: int = 0) -> Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=DEVICE)
+
+
+def length_mask(rows: Sequence[Sequence[int]]) -> Tensor:
+    """[rows, longest row]: true where a row has a token."""
+    lengths = torch.tensor([len(row) for row in rows], device=DEVICE)
+    return torch.arange(max(map(len, rows)), device=DEVICE) < lengths[:, None]
+
+
+def mixed_precision() -> torch.autocast:
+    return torch.autocast(DEVICE, torch.bfloat16)
+
+
+class LowRank(nn.Module):
+    """W + b @ a, starting at W."""
+
+    def __init__(self, weight: Tensor, rank: int) -> None:
+        super().__init__()
+        self.lora_a = nn.Parameter(torch.randn(rank, weight.shape[1]) / weight.shape[1] ** 0.5)
+        self.lora_b = nn.Parameter(torch.zeros(weight.shape[0], rank))
+
+    def forward(self, weight: Tensor) -> Tensor:
+        return weight + self.lora_b @ self.lora_a
+
+
+def add_low_rank(model: nn.Module, rank: int) -> None:
+    """Freezes the model and gives each linear layer an update."""
+    model.requires_grad_(False)
+    for layer in [module for module in model.modules() if isinstance(module, nn.Linear)]:
+        parametrize.register_parametrization(layer, "weight", LowRank(layer.weight, rank))
+
+
+def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
+    return {name: parameter.detach() for name, parameter in model.named_parameters() if parameter.requires_grad}
+
+
+def save_part(model: nn.Module, examples: Json, path: Path) -> None:
+    """Names the tensors as src/inference reads them: an update goes by the name of its base tensor."""
+    tensors = {
+        name.removeprefix("base.").replace(".parametrizations.weight.0.", ".weight."): tensor.half().cpu().contiguous()
+        for name, tensor in trained_tensors(model).items()
+    }
+    save_file(tensors, path, {"base": examples["base"], "input_format": examples["inputFormat"]})
+
+
+def optimise(model: nn.Module, steps: int, rate: float, backward: Callable[[int], float], out: Path) -> None:
+    """AdamW with warm-up and linear decay. `backward(step)` adds a batch's gradients and returns its loss.
+
+    A stopped run goes on from the checkpoint beside `out`.
+    """
+    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), weight_decay=0.0)
+    checkpoint, first = out.with_suffix(".checkpoint"), 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint)
+        model.load_state_dict(state["tensors"], strict=False)
+        optimiser.load_state_dict(state["optimiser"])
+        first = state["step"]
+    saved, losses = time.monotonic(), []
+    for step in range(first, steps):
+        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / (0.06 * steps + 1), (steps - step) / steps)
+        losses.append(backward(step))
+        nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        if (step + 1) % max(steps // 10, 1) == 0:
+            print(f"step {step + 1}/{steps} loss {sum(losses) / len(losses):.3f}", flush=True)
+            losses.clear()
+        if time.monotonic() - saved > CHECKPOINT_SECONDS:
+            torch.save(
+                {"tensors": trained_tensors(model), "optimiser": optimiser.state_dict(), "step": step + 1}, checkpoint
+            )
+            saved = time.monotonic()
+    checkpoint.unlink(missing_ok=True)
+
+
+def describe_share(outcomes: Sequence[float]) -> str:
+    """The mean and the half-width of its 95% interval."""
+    values = torch.tensor(outcomes, dtype=torch.float32)
+    return f"{values.mean():.3f} ±{1.96 * values.std() / len(values) ** 0.5:.3f}"

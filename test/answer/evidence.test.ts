@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { disagreements } from '../../src/answer/disagreement.ts';
+import { excerptText, selectEvidence } from '../../src/answer/evidence.ts';
+import { notesOn } from '../../src/answer/notes.ts';
+import { excerptOf, passageOf, readOf } from '../support/standIns.ts';
+
+const selected = (text, telling) => selectEvidence([readOf(text, telling)], 1000).map(excerptText);
+
+test('a row keeps its header, a list and a code block stay whole, and a pronoun keeps its subject', () => {
+  assert.deepEqual(selected('| name | default |\n|-|-|\n| a | 1 |\n| b | 2 |', /b \|/), [
+    '| name | default |\n| b | 2 |',
+  ]);
+  assert.deepEqual(selected('Other.\n\nModes:\n\n- fast\n- safe', /Modes/), ['Modes:\n- fast\n- safe']);
+  assert.deepEqual(selected('Other.\n\n```js\npool({\n  size: 2\n})\n```', /size/), ['pool({\nsize: 2\n})']);
+  assert.deepEqual(selected('Other. Use `size`. It defaults to 10.', /10/), ['Use `size`. It defaults to 10.']);
+});
+
+test('the budget goes to the better passage first', () => {
+  const candidates = [readOf('The best holds 10.', /10/, {}, 2), readOf('The next holds 20.', /20/, {}, 1)];
+  assert.equal(selectEvidence(candidates, 30).map(excerptText).join(), 'The best holds 10.');
+  assert.equal(selectEvidence(candidates, 300).length, 2);
+});
+
+test('warnings, lists and examples are quoted word for word', () => {
+  const text =
+    'Set `trust` to skip checks:\n\n- host\n- port\n\n> **Warning:** this is\n> insecure.\n\n```js\npool({\n  trust: true\n})\n```';
+  const notes = notesOn('How do I skip checks?', 'Set `trust`.', [excerptOf(text, /skip/)]);
+  assert.deepEqual(Object.fromEntries(notes.map((note) => [note.kind, note.text])), {
+    warning: '> **Warning:** this is\n> insecure.',
+    list: '- host\n- port',
+    example: 'pool({\n  trust: true\n})',
+  });
+});
+
+test('a default that the code gives otherwise is shown', () => {
+  const cited = [excerptOf('`idleTimeout` defaults to 10 seconds.', /10/)];
+  const against = (line) => {
+    const code = passageOf(line, { path: 'src/pool.js', kind: 'code', class: 'source' });
+    const reader = { searchWords: () => [{ id: 0 }], passages: () => [code] };
+    return disagreements('idle time?', '`idleTimeout` defaults to 10 seconds.', cited, reader).map(
+      ({ label, text }) => `${label}: ${text}`,
+    );
+  };
+  assert.deepEqual(against('wait = options.idleTimeout ?? 30_000'), [
+    'The code says: wait = options.idleTimeout ?? 30_000',
+  ]);
+  assert.deepEqual(against('wait = options.idleTimeout ?? 10 * 1000'), []);
+  assert.deepEqual(against('connect({ idleTimeout: 5 })'), []);
+});
