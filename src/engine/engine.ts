@@ -59,6 +59,8 @@ export class Engine {
   /** Goes on with the new index if the folders or exclusions change meanwhile. */
   async sync(until: 'keywords' | 'complete', signal: AbortSignal): Promise<IndexReport> {
     const opened = await this.slot.open((await this.ready()).options);
+    // Another window or the command line may have fetched the models.
+    this.chooseEncoder();
     try {
       return await opened.sync(until, signal);
     } catch (error) {
@@ -91,12 +93,11 @@ export class Engine {
     }
   }
 
-  /** Runs each network once: that loads it, also after an idle spell, and the first run is the slow one. */
+  /** Loads the networks in the order that a question needs them, also after the library has unloaded idle ones. */
   async warm(signal: AbortSignal): Promise<void> {
     const { options, models } = await this.ready();
     for (const role of ['encoder', 'reranker', 'verifier'] as const) {
-      const network = await models.encoder(role);
-      await network?.run(['[CLS]', '[SEP]'].map((token) => network.tokenizer.special(token)));
+      await models.encoder(role);
       await setImmediate(undefined, { signal });
     }
     if (!options.settings.remoteGenerator) await models.decoder();

@@ -1,6 +1,7 @@
 /** Maps each request of the protocol to the layer that does it. */
 import { ask } from '../answer/ask.ts';
 import { verify } from '../answer/verify.ts';
+import { Queue } from '../inference/library/queue.ts';
 import type { Handlers } from '../protocol/channel.ts';
 import type { EngineMethods } from '../protocol/engine.ts';
 import { search } from '../retrieval/search.ts';
@@ -9,20 +10,15 @@ import type { Engine } from './engine.ts';
 
 export function engineHandlers(engine: Engine): Handlers<EngineMethods> {
   // The generator has one KV cache, so answers are written one after another.
-  let lastAnswer: Promise<unknown> = Promise.resolve();
+  const answers = new Queue();
 
   return {
     configure: (options) => done(engine.configure(options)),
     status: () => engine.status(),
 
     search: (request, signal) => engine.question(signal, (context, stop) => search(context, request, stop)),
-    ask(request, signal, emit) {
-      const answer = lastAnswer.then(() =>
-        engine.question(signal, (context, stop) => ask(context, request, emit, stop)),
-      );
-      lastAnswer = answer.catch(() => {});
-      return answer;
-    },
+    ask: (request, signal, emit) =>
+      answers.run(() => engine.question(signal, (context, stop) => ask(context, request, emit, stop))),
     verify: (request, signal) =>
       engine.question(signal, (context, stop) => verify(context, request, stop), request.source === undefined),
     suggest: (_, signal) => engine.question(signal, async ({ workspace }) => suggestQuestions(workspace.reader())),

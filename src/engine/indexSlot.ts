@@ -11,26 +11,16 @@ import {
 import type { EngineOptions } from '../protocol/engine.ts';
 import { FootnoteError } from '../protocol/errors.ts';
 import type { IndexProgress, IndexReport } from '../protocol/status.ts';
-import { describeFault } from './faults.ts';
-
-export interface OpenIndex {
-  index: WorkspaceIndex;
-  /** Aborts when the index is replaced or closed. */
-  closed: AbortSignal;
-  sync(until: 'keywords' | 'complete', signal?: AbortSignal): Promise<IndexReport>;
-  /** Starts the first scan if nobody has, as after a restart, and waits a little for it. */
-  searchable(): Promise<void>;
-}
 
 type Identity = Pick<WorkspaceIndexOptions, 'roots' | 'home' | 'settings'>;
-type Wiring = Required<Omit<WorkspaceIndexOptions, keyof Identity>> & { notice(message: string): void };
+type Wiring = Omit<WorkspaceIndexOptions, keyof Identity> & { notice(message: string): void };
 
 /** After this, a question searches what has been read so far, and its answer says so. */
 const firstScanWaitMs = 3000;
 
 export class IndexSlot {
   private readonly wiring: Wiring;
-  private current?: OpenIndex & { identity: Identity; closing: AbortController; firstScan?: Promise<unknown> };
+  private current?: OpenIndex;
   private lastClosed: Promise<void> = Promise.resolve();
   private encoder?: EncoderChoice;
 
@@ -41,47 +31,23 @@ export class IndexSlot {
   /** Folders come and go, so each call looks at the disk. Those that are missing are left out. */
   async open(options: EngineOptions): Promise<OpenIndex> {
     const identity = identityOf(options);
-    if (this.current && !isDeepStrictEqual(this.current.identity, identity)) await this.close();
-    await this.lastClosed;
+    await (this.isOutdatedBy(identity) ? this.close() : this.lastClosed);
     if (this.current) return this.current;
 
     const missing = options.roots.filter((root) => !identity.roots.includes(root)).join(', ');
-    if (options.roots.length === 0)
-      throw new FootnoteError('no-folder', 'No folder is open. Open one, then ask about it.');
-    if (identity.roots.length === 0)
-      throw new FootnoteError('no-folder', `${missing} is not there. Open a folder that is.`);
+    if (identity.roots.length === 0) {
+      const problem = missing ? `${missing} is not there.` : 'No folder is open.';
+      throw new FootnoteError('no-folder', `${problem} Open a folder, then ask about it.`);
+    }
     if (missing) this.wiring.notice(`${missing} is not there, so Footnote searches only the other folders.`);
-
-    const index = openWorkspaceIndex({ ...identity, ...this.wiring });
-    index.useEncoder(this.encoder);
-    const closing = new AbortController();
-    const scanned = () =>
-      (opened.firstScan ??= Promise.race([
-        index
-          .sync('keywords', closing.signal)
-          .catch((error) => this.wiring.log(`The scan failed: ${describeFault(error)}`)),
-        setTimeout(firstScanWaitMs),
-      ]));
-    const opened: NonNullable<IndexSlot['current']> = {
-      index,
-      identity,
-      closing,
-      closed: closing.signal,
-      sync(until, signal) {
-        void scanned();
-        return index.sync(until, AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]));
-      },
-      searchable: async () => void (await scanned()),
-    };
-    return (this.current = opened);
+    this.current = new OpenIndex(identity, this.wiring);
+    this.current.index.useEncoder(this.encoder);
+    return this.current;
   }
 
-  /** Closes an index that these options have outdated. If it was at work, its successor starts at once. */
+  /** Closes an index that these options have outdated. The next request opens its successor. */
   async follow(options: EngineOptions): Promise<void> {
-    const { current } = this;
-    if (!current || isDeepStrictEqual(current.identity, identityOf(options))) return;
-    await this.close();
-    if (current.firstScan && identityOf(options).roots.length > 0) void (await this.open(options)).searchable();
+    if (this.isOutdatedBy(identityOf(options))) await this.close();
   }
 
   useEncoder(encoder: EncoderChoice | undefined): void {
@@ -96,13 +62,44 @@ export class IndexSlot {
   }
 
   close(): Promise<void> {
-    const { current } = this;
-    if (!current) return this.lastClosed;
+    if (this.current) this.lastClosed = this.current.close();
     this.current = undefined;
-    current.closing.abort(new FootnoteError('cancelled', 'The folders or exclusions have changed. Ask again.'));
-    return (this.lastClosed = current.index
-      .close()
-      .catch((error) => this.wiring.log(`Closing failed: ${describeFault(error)}`)));
+    return this.lastClosed;
+  }
+
+  private isOutdatedBy(identity: Identity): boolean {
+    return this.current !== undefined && !isDeepStrictEqual(this.current.identity, identity);
+  }
+}
+
+export class OpenIndex {
+  readonly identity: Identity;
+  readonly index: WorkspaceIndex;
+  private readonly closing = new AbortController();
+  readonly closed = this.closing.signal;
+  private firstScan?: Promise<unknown>;
+
+  constructor(identity: Identity, wiring: Wiring) {
+    this.identity = identity;
+    this.index = openWorkspaceIndex({ ...identity, ...wiring });
+  }
+
+  sync(until: 'keywords' | 'complete', signal = this.closed): Promise<IndexReport> {
+    const synced = this.index.sync(until, AbortSignal.any([signal, this.closed]));
+    // A failed scan shows in the index's progress, and what is stored can still be searched.
+    this.firstScan ??= Promise.race([synced.catch(() => {}), setTimeout(firstScanWaitMs)]);
+    return synced;
+  }
+
+  /** Starts the first scan if nobody has, as after a restart, and waits a little for it. */
+  async searchable(): Promise<void> {
+    if (!this.firstScan) void this.sync('keywords');
+    await this.firstScan;
+  }
+
+  close(): Promise<void> {
+    this.closing.abort(new FootnoteError('cancelled', 'The folders or exclusions have changed. Ask again.'));
+    return this.index.close();
   }
 }
 

@@ -3,7 +3,7 @@ import { extname, join } from 'node:path';
 import { Channel, type ShellMethods } from '../protocol/channel.ts';
 import type { EngineMethods } from '../protocol/engine.ts';
 import { Engine } from './engine.ts';
-import { describeFault, explain } from './faults.ts';
+import { describeFault } from './faults.ts';
 import { engineHandlers } from './handlers.ts';
 
 /** A shell that was killed cannot kill an engine that hangs while closing. */
@@ -24,7 +24,6 @@ const engine = new Engine({
 
 channel.serve<EngineMethods>(engineHandlers(engine), (error, method) => {
   channel.notify('log', `${method} failed: ${describeFault(error)}`);
-  return explain(error);
 });
 
 process.on('uncaughtException', (error) => {

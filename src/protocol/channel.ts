@@ -85,10 +85,10 @@ export class Channel<Remote extends MethodTable<Remote>> {
     });
   }
 
-  /** `explain` turns whatever a handler throws into the error that the caller gets. */
+  /** `onFailure` hears what a handler throws, unless the caller had cancelled. */
   serve<Local extends MethodTable<Local>>(
     handlers: Handlers<Local>,
-    explain = (error: unknown, _method: string): unknown => error,
+    onFailure?: (error: unknown, method: string) => void,
   ): void {
     for (const method of Object.keys(handlers) as (keyof Local & string)[]) {
       this.connection.onRequest(method, async ({ id, params }: Call, token: CancellationToken) => {
@@ -99,8 +99,8 @@ export class Channel<Remote extends MethodTable<Remote>> {
           return await handlers[method](params, controller.signal, (event) =>
             this.send('event', { id, params: event }),
           );
-        } catch (thrown) {
-          const error = controller.signal.aborted ? cancelled() : explain(thrown, method);
+        } catch (error) {
+          if (!token.isCancellationRequested) onFailure?.(error, method);
           const message = error instanceof Error ? error.message : String(error);
           throw new ResponseError(ErrorCodes.InternalError, message, error instanceof FootnoteError && error.code);
         }

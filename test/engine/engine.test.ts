@@ -4,7 +4,7 @@ import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { EngineClient } from '../../src/client/engineClient.ts';
-import { describeFault, explain } from '../../src/engine/faults.ts';
+import { describeFault } from '../../src/engine/faults.ts';
 import { defaultSettings } from '../../src/protocol/settings.ts';
 import { engineSource, folderWith, kettleFiles } from '../support/commandLine.ts';
 
@@ -93,11 +93,8 @@ test('a home that cannot be written is named, and a better one takes effect', as
   assert.equal((await engine.request('syncIndex', { until: 'keywords' })).files, 2);
 });
 
-test('a fault is logged by its place and not its words, and a full disk is explained', () => {
+test('a fault is logged by its place and not its words', () => {
   const logged = describeFault(new SyntaxError('Unexpected token in\n    at private text'));
   assert.match(logged, /^SyntaxError\n.*engine\.test\.ts/);
   assert.doesNotMatch(logged, /private/);
-  for (const cause of [{ code: 'ENOSPC' }, { errcode: 13 }]) {
-    assert.equal((explain(Object.assign(new Error(), cause)) as { code: string }).code, 'disk-full');
-  }
 });
