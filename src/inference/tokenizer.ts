@@ -13,9 +13,15 @@ interface AddedToken {
 }
 
 export async function loadTokenizer(folder: string): Promise<Tokenizer> {
-  const definition = JSON.parse(await readFile(join(folder, 'tokenizer.json'), 'utf8')) as {
-    added_tokens: AddedToken[];
-  };
+  const path = join(folder, 'tokenizer.json');
+  try {
+    return tokenizerFrom(JSON.parse(await readFile(path, 'utf8')), folder);
+  } catch (cause) {
+    throw new FootnoteError('damaged', `${path} cannot be read as a tokenizer. Replace it.`, { cause });
+  }
+}
+
+function tokenizerFrom(definition: { added_tokens: AddedToken[] }, folder: string): Tokenizer {
   // Qwen3 does not mark `<think>` as special, but like every control token it is exempt from normalising.
   const isText = (token: AddedToken) => token.normalized && !token.special;
   const controls = new Map(definition.added_tokens.filter((t) => !isText(t)).map((t) => [t.content, t.id]));

@@ -21,6 +21,8 @@ export function runtime(): Runtime {
   if (loaded) return loaded;
   // The library reads this as it loads. Without it, it reports to its maker.
   process.env.ORT_DISABLE_TELEMETRY = '1';
+  // The tiled kernel is no faster at our lengths, and how it rounds depends on how a sequence is cut into runs.
+  process.env.ORT_GQA_DISABLE_FLASH_ATTENTION = '1';
   loaded = createRequire(import.meta.filename)('onnxruntime-node') as Runtime;
   loaded.env.logLevel = 'fatal';
   return loaded;
