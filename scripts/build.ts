@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
+import { thirdPartyNotices } from './notices.ts';
 import { stagedPackages, stagePackages } from './staging.ts';
 
 const root = join(import.meta.dirname, '..');
@@ -41,10 +42,17 @@ const bundles: Record<string, BuildOptions> = {
   },
 };
 
-async function buildBundle(name: string): Promise<void> {
+/** Returns the files that went into it. */
+async function buildBundle(name: string): Promise<string[]> {
   const options = bundles[name];
   if (!options) throw new Error(`No bundle is named ${name}. Choose from ${Object.keys(bundles).join(', ')}.`);
-  const { outputFiles } = await build({ ...options, absWorkingDir: root, bundle: true, write: false });
+  const { outputFiles, metafile } = await build({
+    ...options,
+    absWorkingDir: root,
+    bundle: true,
+    write: false,
+    metafile: true,
+  });
   for (const { path, contents } of outputFiles) {
     // Renamed into place, so that a process starting meanwhile never reads half a file.
     const temporary = `${path}.${process.pid}.tmp`;
@@ -52,11 +60,16 @@ async function buildBundle(name: string): Promise<void> {
     writeFileSync(temporary, contents, { mode: name === 'cli' ? 0o755 : 0o644 });
     renameSync(temporary, path);
   }
+  return Object.keys(metafile.inputs);
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(bundles);
+const chosen = process.argv.slice(2);
 stagePackages(root);
 for (const file of ['codicon.css', 'codicon.ttf']) {
   cpSync(join(root, 'node_modules/@vscode/codicons/dist', file), join(root, 'dist', file));
 }
-await Promise.all(names.map(buildBundle));
+const inputs = await Promise.all((chosen.length > 0 ? chosen : Object.keys(bundles)).map(buildBundle));
+if (chosen.length === 0) {
+  const copied = [...stagedPackages, '@vscode/codicons'].map((name) => `node_modules/${name}/package.json`);
+  writeFileSync(join(root, 'dist/THIRD_PARTY_NOTICES.txt'), thirdPartyNotices(root, [...inputs.flat(), ...copied]));
+}

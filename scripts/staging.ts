@@ -1,10 +1,10 @@
 /** Copies the packages that cannot be bundled into dist/node_modules, with only this platform's binaries. */
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 const { platform, arch } = process;
 
-/** What each needs at run time, besides its package.json and licence. */
+/** What each needs at run time, besides its package.json. */
 const stagedFiles: Record<string, string[]> = {
   'onnxruntime-node': ['dist', `bin/napi-v6/${platform}/${arch}`],
   'onnxruntime-common': ['dist/cjs'],
@@ -17,21 +17,22 @@ const stagedFiles: Record<string, string[]> = {
 
 export const stagedPackages = Object.keys(stagedFiles);
 
-/** Leaves alone a package that is there at the right version, because a running engine may have it mapped. */
+/** Leaves alone a package that is there whole at the right version, because a running engine may have it mapped. */
 export function stagePackages(root: string): void {
-  for (const [name, paths] of Object.entries(stagedFiles)) {
+  for (const [name, wanted] of Object.entries(stagedFiles)) {
     const from = join(root, 'node_modules', name);
     const to = join(root, 'dist/node_modules', name);
-    const manifest = readFileSync(join(from, 'package.json'), 'utf8');
-    if (existsSync(join(to, 'package.json')) && readFileSync(join(to, 'package.json'), 'utf8') === manifest) continue;
-    const licences = readdirSync(from).filter((file) => /^licen[cs]e/i.test(file));
-    // package.json goes last: it marks the copy as complete.
-    for (const path of [...paths, ...licences, 'package.json']) {
-      if (existsSync(join(from, path))) {
-        cpSync(join(from, path), join(to, path), { recursive: true, filter: (file) => !/\.(map|ts)$/.test(file) });
-      } else {
-        console.error(`${name} has no ${path}: this build will search by keyword only where it needs that.`);
-      }
+    const present = wanted.filter((path) => existsSync(join(from, path)));
+    if (present.length < wanted.length) {
+      console.error(`${name} has no binary for ${platform}-${arch}. This build will do without it.`);
+    }
+    // package.json goes last, so that an interrupted copy is made again.
+    const paths = [...present, 'package.json'];
+    const manifest = (folder: string) => readFileSync(join(folder, 'package.json'), 'utf8');
+    if (paths.every((path) => existsSync(join(to, path))) && manifest(to) === manifest(from)) continue;
+    rmSync(to, { recursive: true, force: true });
+    for (const path of paths) {
+      cpSync(join(from, path), join(to, path), { recursive: true, filter: (file) => !/\.(map|ts)$/.test(file) });
     }
   }
 }
