@@ -19,8 +19,8 @@ export function runningText(claims: Claim[], footnotes: Footnotes, checked: bool
 
 export function verdictList(claims: Claim[], footnotes: Footnotes): HTMLElement {
   const rows = claims.map((claim) => {
-    const verdict = element('div', { class: 'muted' }, verdictTag(claim), claim.reason && ` ${claim.reason}`);
-    return element('li', {}, claimText(claim, footnotes), verdict);
+    const reason = claim.reason && element('p', { class: 'muted' }, claim.reason);
+    return element('li', {}, element('p', {}, verdictTag(claim)), claimText(claim, footnotes), reason);
   });
   return element('ul', { class: 'verdicts' }, ...rows);
 }
@@ -31,7 +31,8 @@ function claimText(claim: Claim, footnotes: Footnotes, tag?: HTMLElement): HTMLE
   // The word joiner keeps the marks on the line of the last word.
   const ending = element('span', { class: 'marks' }, '\u2060', ...marks);
   lastLine(block).append(ending, ...(tag ? [' ', tag] : []));
-  block.classList.toggle('sentence', block.children.length === 1 && block.firstElementChild!.matches('p'));
+  // A tagged sentence has a line to itself, so that the tag cannot be read as the next one's.
+  block.classList.toggle('sentence', !tag && block.children.length === 1 && block.firstElementChild!.matches('p'));
   block.classList.toggle('doubted', tag !== undefined);
   return block;
 }

@@ -8,9 +8,9 @@ import { element, patch } from './dom.ts';
 import { stateLine } from './turn.ts';
 
 const headings: Partial<Record<GenerationMode, [name: string, explanation: string]>> = {
-  expert: ['Expert', 'The default: what the anti-expert learnt is subtracted.'],
+  expert: ['Expert', 'Subtracts the anti-expert: the default.'],
   base: ['Base', 'The model as it was published.'],
-  'anti-expert': ['Anti-expert', 'What it learnt is added.'],
+  'anti-expert': ['Anti-expert', 'Adds the anti-expert.'],
 };
 
 export function showComparison(page: HTMLElement, { question, columns }: Comparison): void {
@@ -22,8 +22,7 @@ export function showComparison(page: HTMLElement, { question, columns }: Compari
     return element(
       'section',
       { class: `column ${mode}`, 'aria-label': name, 'data-group': mode },
-      element('h2', {}, name),
-      element('p', { class: 'muted' }, explanation),
+      element('header', {}, element('h2', {}, name), element('p', { class: 'muted' }, explanation)),
       mode === 'anti-expert' && remark('error', element('strong', {}, wrongOnPurpose)),
       ...answerText(turn),
       isWaiting ? element('p', { class: 'muted' }, 'Waiting…') : stateLine(turn),

@@ -20,7 +20,11 @@ export class Composer {
       remember({ typed: this.input.value });
       send({ type: 'typing' });
     });
+    let isInChord = false;
     this.input.addEventListener('keydown', (event) => {
+      // The editor hears the second key of a chord such as Ctrl+K Q, but cannot stop a webview from typing it too.
+      if (isInChord) event.preventDefault();
+      isInChord = event.key === 'k' && (navigator.userAgent.includes('Mac') ? event.metaKey : event.ctrlKey);
       // An input method uses both keys for its own candidates.
       if (event.isComposing) return;
       if (event.key === 'Escape' && this.isRunning) run('stop')();

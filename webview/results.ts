@@ -27,7 +27,7 @@ export function placeList(places: Quotation[]): HTMLElement {
 }
 
 function resultRow(quotation: Quotation, terms: string[], trail?: Child): HTMLElement {
-  const runs = markTerms(excerpt(quotation.text, terms), terms);
+  const runs = markTerms(excerpt(quotation, terms), terms);
   const text = runs.map((run) => (run.marked ? element('mark', {}, run.text) : run.text));
   const row = opener(
     quotation,

@@ -2,7 +2,7 @@
 import type { Quotation } from '../src/protocol/places.ts';
 import { iconButton } from './controls.ts';
 import { element } from './dom.ts';
-import { dedent } from '../src/protocol/excerpt.ts';
+import { dedent, isMarkdown } from '../src/protocol/excerpt.ts';
 import { send } from './host.ts';
 import { highlight, markdownToHtml } from './markdown.ts';
 
@@ -26,7 +26,7 @@ export function sourceText({ text, path }: Quotation): HTMLElement {
 
 /** A quotation for reading: rendered when it is Markdown, else as code. */
 export function quotedText(quotation: Quotation): HTMLElement {
-  if (/\.(md|mdx|markdown)$/i.test(quotation.path)) return richText(dedent(quotation.text));
+  if (isMarkdown(quotation.path)) return richText(dedent(quotation.text));
   return element('div', { class: 'code' }, sourceText(quotation), codeActions(dedent(quotation.text)));
 }
 

@@ -1,7 +1,8 @@
 /** One turn of a thread: a question, a search or a checked text, in whatever state it is. */
 import type { Understanding } from '../src/protocol/search.ts';
+import type { Device } from '../src/protocol/settings.ts';
 import type { AskTurn, Found, Listing, SearchTurn, Turn, VerifyTurn } from '../src/protocol/view.ts';
-import { classNames, count, Footnotes, scopeLabel } from '../src/protocol/wording.ts';
+import { classNames, count, deviceNames, Footnotes, scopeLabel } from '../src/protocol/wording.ts';
 import { answerSections } from './answer.ts';
 import { footnoteList } from './citations.ts';
 import { verdictList } from './claims.ts';
@@ -74,12 +75,13 @@ function sourcesSection({ id, answer }: AskTurn, found: Found): HTMLElement {
 function footer({ id, answer }: AskTurn, { understanding }: Found): HTMLElement {
   const className = understanding.class ? classNames[understanding.class] : 'Any';
   const change = (): void => send({ type: 'changeClass', turnId: id });
-  const facts = answer ? [`${answer.mode} mode`, answer.device, `${(answer.ms / 1000).toFixed(1)} s`] : [];
+  const mode = answer && answer.mode !== 'expert' && `${answer.mode} mode`;
+  const device = answer && (deviceNames[answer.device as Device] ?? answer.device);
   return element(
     'p',
     { class: 'muted footer' },
     link(`Class: ${className}`, change, 'Ask again, favouring another class of passage'),
-    ...facts.map((fact) => element('span', {}, fact)),
+    answer && element('span', {}, `${(answer.ms / 1000).toFixed(1)} s on ${device}`, mode && `, ${mode}`),
   );
 }
 

@@ -19,7 +19,7 @@ export interface OpenOptions {
 export class Citations {
   private readonly highlight = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
+    backgroundColor: new vscode.ThemeColor('editor.wordHighlightStrongBackground'),
     borderColor: new vscode.ThemeColor('focusBorder'),
     borderStyle: 'solid',
     borderWidth: '0 0 0 2px',

@@ -22,7 +22,7 @@ export function inertMarkdown(text: string): string {
 export function escapeText(text: string): string {
   return text
     .replace(/\s+/g, ' ')
-    .replace(/[\\`*[\]<~]|(?<![a-z\d])_|_(?![a-z\d])|&(?=#?\w+;)|:(?=\/\/)|(?<=www)\.|(?<=\S)@/gi, '\\$&');
+    .replace(/[\\`*[\]<~]|(?<![a-z\d])_|_(?![a-z\d])|&(?=#?\w+;)|\/(?=\/)|(?<=www)\.|(?<=\S)@/gi, '\\$&');
 }
 
 export function fenced(code: string, language = ''): string {

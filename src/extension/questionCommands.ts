@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { Place, Scope } from '../protocol/places.ts';
 import { maxQuestionLength } from '../protocol/search.ts';
-import { placeLabel, scopeLabel } from '../protocol/wording.ts';
+import { lastSegment, placeLabel, scopeLabel } from '../protocol/wording.ts';
 import type { Commands } from './commands.ts';
 import { compareModes, requireUnit } from './compareModes.ts';
 import type { Conversation } from './conversation.ts';
@@ -55,7 +55,7 @@ export function questionCommands(
       if (!editor || !place || (await engine.request('admit', [place])).length === 0) {
         throw new Error('Footnote does not read this file: it is excluded, outside the workspace or over 1 MB.');
       }
-      const about = placeLabel(place);
+      const about = selectionLabel(place);
       const question = await askForQuestion(`Ask about ${about}`, 'What does this do?');
       if (!question) return;
       // The engine goes by the question's words to tell that it is about the selection.
@@ -68,7 +68,7 @@ export function questionCommands(
       const { text, place } = selectedText();
       const request = { question: text.slice(0, maxQuestionLength), class: 'none', top: relatedCount * 2 } as const;
       return inSidebar(
-        conversation.search(`Related to ${place ? placeLabel(place) : 'the selection'}`, async (signal) => {
+        conversation.search(`Related to ${selectionLabel(place)}`, async (signal) => {
           const response = await engine.request('search', request, { signal });
           const others = response.results.filter((result) => !place || !overlap(result, place));
           return { ...response, results: others.slice(0, relatedCount) };
@@ -78,9 +78,7 @@ export function questionCommands(
 
     verifySelection() {
       const { text, place } = selectedText();
-      return inSidebar(
-        conversation.verify(`Verify ${place ? placeLabel(place) : 'the selection'}`, { text, origin: place }),
-      );
+      return inSidebar(conversation.verify(`Verify ${selectionLabel(place)}`, { text, origin: place }));
     },
 
     async compareModes() {
@@ -97,6 +95,10 @@ export function questionCommands(
 
 async function askForQuestion(title: string, value?: string): Promise<string | undefined> {
   return (await vscode.window.showInputBox({ title, value, placeHolder: 'Your question' }))?.trim();
+}
+
+function selectionLabel(place: Place | undefined): string {
+  return place ? lastSegment(placeLabel(place)) : 'the selection';
 }
 
 function overlap(a: Place, b: Place): boolean {

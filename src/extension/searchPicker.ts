@@ -151,7 +151,7 @@ function itemOf(result: SearchResult, terms: string[]): Item {
   return {
     label: literal(name),
     description: literal(description.filter(Boolean).join(' · ')),
-    detail: literal(excerpt(result.text, terms)),
+    detail: literal(excerpt(result, terms)),
     buttons: [besideButton],
     alwaysShow: true,
     result,

@@ -57,7 +57,7 @@ function claimsMarkdown(claims: Claim[], checked: boolean): string {
     const text = inertMarkdown(claim.text);
     const marks = claim.citations.map((citation) => `\\[${footnotes.numberOf(citation)}\\]`).join('');
     const tag = checked && claim.verdict !== 'supported' ? `**(${verdictNames[claim.verdict]})**` : '';
-    const isBlock = /\n|^([-*+]|\d+[.)]) |^```/.test(text);
+    const isBlock = tag !== '' || /\n|^([-*+]|\d+[.)]) |^```/.test(text);
     return { isBlock, text: [text, `${marks} ${tag}`.trim()].filter(Boolean).join(text.includes('\n') ? '\n\n' : ' ') };
   });
   return parts

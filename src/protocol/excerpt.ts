@@ -1,4 +1,5 @@
 /** Picks the lines of a passage that show why it was found, and the words to mark in them. */
+import type { Quotation } from './places.ts';
 
 const excerptLines = 3;
 const excerptLength = 240;
@@ -20,10 +21,12 @@ export function markTerms(text: string, terms: string[]): Run[] {
 }
 
 /** The few consecutive lines that hold the most distinct terms. */
-export function excerpt(text: string, terms: string[]): string {
-  const lines = text.split('\n').filter((line) => line.trim());
+export function excerpt({ path, text }: Pick<Quotation, 'path' | 'text'>, terms: string[]): string {
+  const lines = (isMarkdown(path) ? withoutMarkup(text) || text : text).split('\n').filter((line) => line.trim());
   const windows = lines.map((_, start) => lines.slice(start, start + excerptLines).join('\n'));
-  const scores = windows.map((window) => new Set(matches(window, terms).map(([word]) => word.toLowerCase())).size);
+  const distinct = (part: string): number => new Set(matches(part, terms).map(([word]) => word.toLowerCase())).size;
+  // A narrow list shows only the start, so that must match too.
+  const scores = windows.map((window, start) => distinct(lines[start]!) && distinct(window));
   const best = (windows[scores.indexOf(Math.max(...scores))] ?? '').replace(/\s+/g, ' ').trim();
   const firstMatch = matches(best, terms)[0]?.index ?? 0;
   const start = firstMatch > excerptLength / 4 ? best.lastIndexOf(' ', firstMatch - excerptLength / 8) + 1 : 0;
@@ -34,6 +37,18 @@ export function dedent(text: string): string {
   const lines = text.split('\n');
   const indent = Math.min(...lines.filter((line) => line.trim()).map((line) => line.search(/\S/)));
   return lines.map((line) => line.slice(indent)).join('\n');
+}
+
+export function isMarkdown(path: string): boolean {
+  return /\.(md|mdx|markdown)$/i.test(path);
+}
+
+/** Drops what is noise in a line of preview: the heading, which the trail shows, anchors, link targets and emphasis. */
+function withoutMarkup(text: string): string {
+  return text
+    .replace(/^#+ .*|^ *```\w*|<\/?a\b[^<>]*>|^ *[-*+>] |`|\*\*/gm, '')
+    .replace(/!?\[([^[\]]*)\]\([^()]*\)/g, '$1')
+    .trim();
 }
 
 function matches(text: string, terms: string[]): RegExpExecArray[] {
