@@ -20,7 +20,7 @@ const exampleHeading = /^((usage|more|full|complete|basic|code) )?examples?(:.*|
 
 export function classify(path: string, { kind, trail, text }: Pick<Passage, 'kind' | 'trail' | 'text'>): PassageClass {
   if (kind !== 'prose') {
-    if (exampleFile.test(path)) return 'example';
+    if (exampleFile.test(path) || path.endsWith('.ipynb')) return 'example';
     if (testFile.test(path) || (path.endsWith('.rs') && trail[0] === 'tests')) return 'test';
     return kind === 'data' || configCode.test(path) ? 'config' : 'source';
   }

@@ -19,6 +19,16 @@ export interface DocumentPart {
 }
 
 /** Breaks where the editor does. */
-export function linesOf(text: string): string[] {
-  return text.split(/\r\n?|\n/);
+export function linesOf(text: string, limit?: number): string[] {
+  return text.split(/\r\n?|\n/, limit);
+}
+
+/** Extracted pages or cells, with a blank line after each. */
+export function joinParts(texts: (Omit<DocumentPart, 'start'> & { text: string })[]): Document {
+  const document: Document = { lines: [], parts: [], extracted: true };
+  for (const { text, ...part } of texts.filter(({ text }) => text.trim())) {
+    document.parts.push({ ...part, start: document.lines.length });
+    for (const line of linesOf(`${text.replaceAll('\0', '').trimEnd()}\n`)) document.lines.push(line);
+  }
+  return document;
 }

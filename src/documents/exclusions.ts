@@ -3,7 +3,7 @@ import { extensionOf } from './formats.ts';
 
 export const maxTextBytes = 4 * 2 ** 20;
 /** PDF, DOCX and notebooks, which are mostly images. */
-export const maxContainerBytes = 64 * 2 ** 20;
+const maxContainerBytes = 64 * 2 ** 20;
 export const maxFolderDepth = 64;
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
@@ -46,6 +46,10 @@ export function reasonAgainstName(name: string): string | undefined {
   if (lockFiles.has(name) || /^lock(b|file)?$/.test(extension)) return 'lock file';
   if (binaryExtensions.has(extension) || name === '.DS_Store') return 'binary file';
   return generatedFile.test(name) ? 'minified or generated' : undefined;
+}
+
+export function sizeLimit(path: string): number {
+  return /\.(pdf|docx|ipynb)$/i.test(path) ? maxContainerBytes : maxTextBytes;
 }
 
 export function reasonAgainstSize(bytes: number, limit: number): string | undefined {

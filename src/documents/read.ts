@@ -3,8 +3,11 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decode } from './decode.ts';
 import { linesOf, type Document } from './document.ts';
-import { maxTextBytes, reasonAgainstSize, reasonAgainstText } from './exclusions.ts';
-import { formatOf } from './formats.ts';
+import { maxTextBytes, reasonAgainstSize, reasonAgainstText, sizeLimit } from './exclusions.ts';
+import { readHtmlPage } from './extractors/html.ts';
+import { readNotebook } from './extractors/notebook.ts';
+import { readDocx, readPdf } from './extractors/office.ts';
+import { extensionOf, formatOf } from './formats.ts';
 import { unreadable } from './gate.ts';
 import type { Passage } from './passage.ts';
 import { findSecrets, maskSecrets } from './secrets.ts';
@@ -13,6 +16,12 @@ import { splitDocument } from './split.ts';
 export interface Skipped {
   reason: string;
 }
+
+const extractors = new Map<string, (bytes: Buffer) => Document | Promise<Document>>([
+  ['pdf', readPdf],
+  ['docx', readDocx],
+  ['ipynb', (bytes) => readNotebook(decode(bytes))],
+]);
 
 /** None for a file that is left out. List a root's files with `openGate(root).list()`. */
 export async function passagesOfFile(root: string, path: string): Promise<Passage[]> {
@@ -23,7 +32,7 @@ export async function passagesOfFile(root: string, path: string): Promise<Passag
 
 export function readBytes(root: string, path: string): Buffer | Skipped {
   try {
-    const reason = reasonAgainstSize(statSync(join(root, path)).size, maxTextBytes);
+    const reason = reasonAgainstSize(statSync(join(root, path)).size, sizeLimit(path));
     return reason ? { reason } : readFileSync(join(root, path));
   } catch (error) {
     return { reason: unreadable(error) };
@@ -31,12 +40,35 @@ export function readBytes(root: string, path: string): Buffer | Skipped {
 }
 
 export async function parseBytes(path: string, bytes: Buffer): Promise<Document | Skipped> {
-  const text = decode(bytes);
+  const document = extractors.has(extensionOf(path))
+    ? await extract(extensionOf(path), bytes)
+    : parseText(path, decode(bytes));
+  if ('reason' in document) return document;
+  const text = document.lines.join('\n');
+  const secrets = await findSecrets(text);
+  if (secrets.length === 0) return document;
+  // Beside a secret that is recognised, a configuration file is likely to hold others that are not.
+  if (document.parts[0]?.format.kind === 'data') return { reason: 'holds a secret' };
+  return { ...document, lines: linesOf(maskSecrets(text, secrets)) };
+}
+
+function parseText(path: string, text: string): Document | Skipped {
+  const page = /\.x?html?$/i.test(path) && !text.includes('\0') ? readHtmlPage(text) : undefined;
+  if (page) return page;
   const lines = linesOf(text);
   const format = formatOf(path, text);
   const reason = reasonAgainstText(text, lines, format.kind === 'prose');
-  if (reason) return { reason };
-  const secrets = await findSecrets(text);
-  if (secrets.length > 0 && format.kind === 'data') return { reason: 'holds a secret' };
-  return { lines: secrets.length > 0 ? linesOf(maskSecrets(text, secrets)) : lines, parts: [{ start: 0, format }] };
+  return reason ? { reason } : { lines, parts: [{ start: 0, format }] };
+}
+
+async function extract(extension: string, bytes: Buffer): Promise<Document | Skipped> {
+  try {
+    const document = await extractors.get(extension)!(bytes);
+    const characters = document.lines.reduce((sum, line) => sum + line.trim().length, 0);
+    if (characters === 0) return { reason: 'holds no text (scanned pages are not read)' };
+    const reason = reasonAgainstSize(characters, maxTextBytes);
+    return reason ? { reason: `its text is ${reason}` } : document;
+  } catch {
+    return { reason: `not a readable .${extension} file: damaged, or locked by a password` };
+  }
 }

@@ -1,15 +1,10 @@
 /** Splits a document into passages. */
 import { classify } from './classify.ts';
-import { linesOf, type Document } from './document.ts';
-import { formatOf } from './formats.ts';
+import type { Document } from './document.ts';
 import { pack } from './pack.ts';
 import type { Passage } from './passage.ts';
 
-/** For a text format. `path` is relative to the root, with "/": it decides the format and the class. */
-export function splitText(path: string, text: string): Promise<Passage[]> {
-  return splitDocument(path, { lines: linesOf(text), parts: [{ start: 0, format: formatOf(path, text) }] });
-}
-
+/** `path` is relative to the root, with "/": it decides the class. */
 export async function splitDocument(path: string, { lines, parts, extracted }: Document): Promise<Passage[]> {
   const passages: Passage[] = [];
   let lastHeadings: string[] = [];

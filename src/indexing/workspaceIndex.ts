@@ -2,6 +2,7 @@
 import type { FileName } from '../protocol/engine.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { IndexProgress, IndexReport } from '../protocol/status.ts';
+import { LiveIndex } from './liveIndex.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface WorkspaceIndexOptions {
@@ -12,6 +13,8 @@ export interface WorkspaceIndexOptions {
   workerPath: string;
   onProgress?: (progress: IndexProgress) => void;
   log?: (message: string) => void;
+  /** Absent: the operating system is asked. */
+  isOnBattery?: () => Promise<boolean>;
 }
 
 /** The encoder that the worker is to load. */
@@ -39,4 +42,6 @@ export interface WorkspaceIndex extends Workspace {
 }
 
 /** Opens what is stored and starts no work: call `sync`. For other roots or settings, close it and open another. */
-export declare function openWorkspaceIndex(options: WorkspaceIndexOptions): WorkspaceIndex;
+export function openWorkspaceIndex(options: WorkspaceIndexOptions): WorkspaceIndex {
+  return new LiveIndex(options);
+}
