@@ -10,7 +10,8 @@ export function forkEngine(script: string): ChildProcess {
     execPath: hasFullTextSearch(process.versions.node) ? process.execPath : installedNode(script),
     execArgv: ['--disable-warning=ExperimentalWarning'],
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1' },
+    // Without a fixed mmap threshold, glibc keeps an unloaded model's memory.
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1', MALLOC_MMAP_THRESHOLD_: '524288' },
   });
 }
 
