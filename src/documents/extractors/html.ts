@@ -34,6 +34,7 @@ function readHtml(source: string, keepsLines: boolean): { document: Document; is
   const open = { unread: 0, pre: 0, code: 0, tr: 0, script: 0 };
   const tables: { start: number; header?: string }[] = [];
   let heading: Heading | undefined;
+  let followsSpace = true;
   let nextSeam: number | undefined;
   let nextLineBreak = html.indexOf('\n');
 
@@ -49,8 +50,10 @@ function readHtml(source: string, keepsLines: boolean): { document: Document; is
     if (heading && isText && !heading.text.trim()) heading.start = line;
     if (heading && isText) heading.end = line + 1;
     if (heading) heading.text += text;
+    followsSpace ||= !lines[line];
     const flowed = open.pre ? text : text.replace(/\s+/g, ' ');
-    lines[line] += lines[line] || open.pre ? flowed : flowed.trimStart();
+    lines[line] += open.pre || !followsSpace ? flowed : flowed.trimStart();
+    if (flowed) followsSpace = flowed.endsWith(' ');
   }
 
   const parser = new Parser({
@@ -60,12 +63,7 @@ function readHtml(source: string, keepsLines: boolean): { document: Document; is
       if (open.unread) return;
       const cost = paragraph.test(name) ? seam.block : innerSeams[name];
       // A paragraph inside a cell or at the start of an item does not break the row or the item.
-      if (
-        cost !== undefined &&
-        (!open.tr || name === 'tr') &&
-        (nextSeam === undefined || name === 'tr' || name === 'li')
-      )
-        nextSeam = cost;
+      if (cost !== undefined && (!open.tr || name === 'tr')) nextSeam ??= cost;
       if ((name === 'td' || name === 'th') && nextSeam === undefined && lines.at(-1)) write(' | ');
       if (name === 'br' || (open.tr && name === 'p')) write(' ');
       if (name === 'pre' || name === 'code' || name === 'tr') open[name]++;

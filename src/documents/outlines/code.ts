@@ -114,7 +114,8 @@ function nameOf(node: Node, type: string): string | undefined {
   if (type === 'impl_item') return identifier(node.childForFieldName('type'));
   if (type === 'assignment' || type === 'assignment_expression') return identifier(node.childForFieldName('left'));
   if (!definition.test(type) && type !== 'declaration') return undefined;
-  if (type.endsWith('_statement') && !/function|class/.test(type)) return undefined;
+  if (type.endsWith('_statement'))
+    return /^(function|class)_statement$/.test(type) ? identifier(node.firstNamedChild) : undefined;
   if (type.endsWith('_specifier') && !node.childForFieldName('body')) return undefined;
 
   let named = node.childForFieldName('name') ?? node.childForFieldName('key') ?? node.childForFieldName('property');
