@@ -113,7 +113,9 @@ async function measureGenerator(withUnits: boolean, device: Device): Promise<Res
     const tokens = generateTokens({ ...request, mode: 'expert' }, config.maxTokens, (sequence) =>
       session.predict(sequence, 'expert'),
     );
-    return Array.fromAsync(tokens, ({ id }) => id);
+    const ids: number[] = [];
+    for await (const { id } of tokens) ids.push(id);
+    return ids;
   };
   const read = (length: number) =>
     session.logits({ tokens: prompt(length, 99), contextLength: 32, count: 8, signal }, -1);

@@ -121,7 +121,7 @@ export class ModelLibrary implements Networks {
   /** Names the encoder's vectors: base, part and compiler. The same on every device, with or without the weights. */
   encoderFingerprint(): string {
     const model = this.model('encoder');
-    return fingerprintOf(weightsIdentity(model, this.catalogue.part('encoder', model)));
+    return fingerprintOf('encoder', weightsIdentity(model, this.catalogue.part('encoder', model)));
   }
 
   /** Fetches whatever is missing. The only method that uses the network. */

@@ -32,7 +32,7 @@ test('every network runs on the GPU, and gives what the CPU gives', async (t) =>
 test('the cache stays on the GPU, and drafts change no token', async (t) => {
   const decoder = (await (await tinyLibrary(t, onGpu)).library.decoder())!;
   const runs = watchRuns(t);
-  for (const mode of generationModes) {
+  for (const mode of [...generationModes, 'expert'] as const) {
     const greedy = idsOf(await generate(decoder, { mode }));
     assert.deepEqual(idsOf(await generate(decoder, { mode, draftSource: [6, ...greedy.with(8, 7)] })), greedy);
   }
@@ -58,11 +58,12 @@ test('the trial finds the results right, and turns a software adapter down for i
 test('after a process dies on the GPU, the next start keeps off it', async (t) => {
   const { home } = await tinyLibrary(t);
   const dieDuringRun = (end: string) => {
-    const code = `const encoder = await library.encoder('encoder'); setImmediate(() => ${end}); await encoder.run([1]);`;
+    const code = `const encoder = await library.encoder('encoder'); setImmediate(() => ${end}); for (;;) await encoder.run([1]);`;
     spawnSync(process.execPath, libraryScript(home, 'webgpu', code));
     return globSync('gpu/*.tmp', { cwd: home }).length;
   };
   assert.equal(dieDuringRun('process.exit()'), 0);
+  assert.equal(dieDuringRun("process.kill(process.pid, 'SIGTERM')"), 0);
   assert.equal(dieDuringRun("process.kill(process.pid, 'SIGKILL')"), 1);
 
   const next = emptyLibrary(t, { home, ...onGpu });

@@ -1,14 +1,10 @@
 /** The choice of device, with the CPU standing in for a GPU. test/gpu has the same on a real adapter. */
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { test, type TestContext } from 'node:test';
 import type { InferenceSession } from 'onnxruntime-node';
-import { excuseKilledProcess } from '../../src/inference/library/devices.ts';
-import { workingPath } from '../../src/inference/library/files.ts';
 import { runtime } from '../../src/inference/run/runtime.ts';
 import { watchRuns } from '../support/runtimeSpy.ts';
-import { emptyLibrary, generate, newFolder, tinyLibrary } from '../support/tinyModels.ts';
+import { emptyLibrary, generate, tinyLibrary } from '../support/tinyModels.ts';
 
 /** A machine on which only `present` GPUs open. Gives the providers that were asked for. */
 function pretendGpus(t: TestContext, present: string[]): string[] {
@@ -58,13 +54,4 @@ test('a GPU that fails mid-answer hands the answer and the encoder over to the C
   const lead = [5, 6, ...tokens.slice(0, 5).map(({ id }) => id)];
   assert.deepEqual(tokens.slice(5), await generate(decoder, { lead, maxTokens: 15 }));
   assert.deepEqual(hidden, await encoder.run([1, 2, 3]));
-});
-
-test('a process that was killed on purpose does not count against the GPU', async (t) => {
-  pretendGpus(t, ['cuda']);
-  const { library, home, notices } = await tinyLibrary(t, { settings: { device: 'cuda' } });
-  const { pid } = spawnSync(process.execPath, ['--version']);
-  writeFileSync(workingPath(newFolder(home, 'gpu'), 'cuda', pid), '');
-  excuseKilledProcess(home, pid);
-  assert.deepEqual([(await library.decoder())!.device, notices], ['cuda', []]);
 });

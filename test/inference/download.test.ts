@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { promisify } from 'node:util';
 import { workingPath } from '../../src/inference/library/files.ts';
-import { folderWith } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 import { libraryScript } from '../support/libraryProcess.ts';
 import {
   emptyLibrary,
@@ -242,7 +242,7 @@ test(
   "HTTPS_PROXY, NO_PROXY and the system's certificates are honoured",
   { skip: process.platform !== 'linux' },
   async (t) => {
-    const folder = folderWith();
+    const folder = folderOf();
     const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
     const request =
       'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=hub -addext subjectAltName=IP:127.0.0.1';
@@ -251,7 +251,7 @@ test(
     const proxy = await startProxy(t, modelSource);
     const code = `await library.configure({ device: 'cpu', modelSource: '${modelSource}' }); await library.download(AbortSignal.any([])); process.exit();`;
     const download = (env: NodeJS.ProcessEnv) =>
-      promisify(execFile)(process.execPath, libraryScript(folderWith(), 'cpu', code), {
+      promisify(execFile)(process.execPath, libraryScript(folderOf(), 'cpu', code), {
         env: { HTTPS_PROXY: proxy.url, SSL_CERT_FILE: cert, ...env },
       });
 

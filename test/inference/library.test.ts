@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { promisify } from 'node:util';
 import type { ModelLibrary } from '../../src/inference/modelLibrary.ts';
 import { loadTokenizer } from '../../src/inference/tokenizer.ts';
-import { folderWith } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 import { roundingTolerance } from '../support/graphAgreement.ts';
 import { libraryScript } from '../support/libraryProcess.ts';
 import {
@@ -111,7 +111,7 @@ for (const file of ['model.safetensors', 'tokenizer.json']) {
 }
 
 test('two processes can download and compile into one home at once', async () => {
-  const home = folderWith();
+  const home = folderOf();
   const script = libraryScript(
     home,
     'cpu',
@@ -141,7 +141,7 @@ test('a remote generator needs no local one', async (t) => {
 });
 
 test('a sharded Qwen3 runs from a folder, with the unit that is in it', async (t) => {
-  const generator = folderWith({ 'footnote-unit.safetensors': partFile('qwen3') });
+  const generator = folderOf({ 'footnote-unit.safetensors': partFile('qwen3') });
   cpSync(join(fixtures, 'tiny/qwen3'), generator, { recursive: true });
   const { library, settings } = await tinyLibrary(t);
   await library.configure({ ...settings, generator });
@@ -180,24 +180,24 @@ test('a generator that cannot run is refused with the reason, and the encoder st
     [{ 'config.json': '{' }, 'damaged', /config\.json/],
     [{ 'tokenizer.json': '{' }, 'damaged', /tokenizer\.json/],
   ] as const) {
-    const generator = folderWith(files);
+    const generator = folderOf(files);
     cpSync(join(fixtures, 'tiny/llama'), generator, { recursive: true, force: false });
     await library.configure({ ...settings, generator });
     await assert.rejects(library.decoder(), { code, message });
     assert.equal(library.status().state, 'ready');
   }
-  await library.configure({ ...settings, generator: folderWith() });
+  await library.configure({ ...settings, generator: folderOf() });
   await assert.rejects(library.download(never), { code: 'models-missing', message: /has no config\.json/ });
   assert.ok(await library.encoder('encoder'));
 });
 
 test('exported models can be imported on another machine', async (t) => {
   const settings = { generator: 'tiny/qwen3' };
-  const folder = join(folderWith(), 'new folder');
+  const folder = join(folderOf(), 'new folder');
   await (await tinyLibrary(t, { settings })).library.exportTo(folder);
   const { library } = emptyLibrary(t, { settings });
   await assert.rejects(library.exportTo(folder), { code: 'models-missing' });
-  await assert.rejects(library.importFrom(folderWith()), { code: 'bad-input' });
+  await assert.rejects(library.importFrom(folderOf()), { code: 'bad-input' });
   await library.importFrom(folder);
   assert.deepEqual(
     library.list().map(({ name, roles, present }) => [name, roles.join(), present]),

@@ -4,7 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import type { DecodedToken } from '../../src/inference/networks.ts';
-import { folderWith, repository } from '../support/commandLine.ts';
+import { repository } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 import { assertClose, fixtures, generate, tinyLibrary } from '../support/tinyModels.ts';
 
 interface Case {
@@ -16,8 +17,8 @@ interface Case {
   probabilities: number[][];
 }
 
-const home = folderWith();
-const withoutParts = folderWith({ 'manifest.json': readFileSync(join(repository, 'models/manifest.json')) });
+const home = folderOf();
+const withoutParts = folderOf({ 'manifest.json': readFileSync(join(repository, 'models/manifest.json')) });
 
 async function baseModels(t: TestContext) {
   assert.ok(process.env.FOOTNOTE_HOME, 'Set FOOTNOTE_HOME to a home that has the models.');

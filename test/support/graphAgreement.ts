@@ -12,7 +12,7 @@ import { Checkpoint } from '../../src/inference/weights/checkpoint.ts';
 import { decoderConfig, encoderConfig, readConfigFile } from '../../src/inference/weights/config.ts';
 import { openSafetensors } from '../../src/inference/weights/safetensors.ts';
 import type { Device } from '../../src/protocol/settings.ts';
-import { folderWith } from './commandLine.ts';
+import { folderOf } from './folders.ts';
 import { assertClose, expected, fixtures, never } from './tinyModels.ts';
 
 const unknownToken = 256;
@@ -88,7 +88,7 @@ function checkpoint(architecture: string, withPart: boolean): Checkpoint {
 }
 
 async function saved(graph: Graph): Promise<string> {
-  const folder = folderWith();
+  const folder = folderOf();
   await graph.save(folder, never);
   return folder;
 }

@@ -14,12 +14,12 @@ export function watchRuns(t: TestContext, before?: (run: Run, index: number) => 
   const { prototype } = runtime().InferenceSession as unknown as { prototype: InferenceSession };
   const original = prototype.run;
   const runs: Run[] = [];
-  t.mock.method(prototype, 'run', function (this: InferenceSession, feeds: Record<string, Tensor>, fetches: string[]) {
+  t.mock.method(prototype, 'run', function (this: InferenceSession, feeds: Record<string, Tensor>) {
     if (!feeds.total) return Reflect.apply(original, this, [feeds]);
     const run = { start: Number(feeds.total.data[0]) - feeds.ids!.size, cacheLocation: feeds['past.0']!.location };
     runs.push(run);
     before?.(run, runs.length - 1);
-    return Reflect.apply(original, this, [feeds, fetches]);
+    return Reflect.apply(original, this, [feeds]);
   });
   return runs;
 }

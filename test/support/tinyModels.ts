@@ -9,7 +9,7 @@ import { ModelLibrary, type ModelLibraryOptions, type ModelSettings } from '../.
 import type { DecodedToken, DecodeRequest, DecoderNetwork } from '../../src/inference/networks.ts';
 import { openSafetensors, readValues } from '../../src/inference/weights/safetensors.ts';
 import type { ModelStatus } from '../../src/protocol/status.ts';
-import { folderWith } from './commandLine.ts';
+import { folderOf } from './folders.ts';
 
 /** Also a model-source folder, with the models tiny/bert, tiny/modernbert, tiny/llama and tiny/qwen3. */
 export const fixtures = join(import.meta.dirname, '../fixtures/models');
@@ -46,14 +46,14 @@ export function tinyModelsFolder(parts: Record<string, string> = roles, manifest
     `parts/${role}.safetensors`,
     partFile(architecture),
   ]);
-  return folderWith({ 'manifest.json': JSON.stringify(manifest), ...Object.fromEntries(files) });
+  return folderOf({ 'manifest.json': JSON.stringify(manifest), ...Object.fromEntries(files) });
 }
 
 export type TinyOptions = Partial<Omit<ModelLibraryOptions, 'settings'>> & { settings?: Partial<ModelSettings> };
 
 /** With nothing downloaded yet, unless `home` has it. */
 export function emptyLibrary(t: TestContext, options: TinyOptions = {}) {
-  const home = options.home ?? folderWith();
+  const home = options.home ?? folderOf();
   const settings: ModelSettings = { device: 'cpu', modelSource: fixtures, ...options.settings };
   const seen = { statuses: [] as ModelStatus[], notices: [] as string[], log: [] as string[] };
   const library = new ModelLibrary({

@@ -3,7 +3,8 @@
  *
  * In: `ids` [1, tokens]; `sigma` [1, tokens, 1], with units only; `past.N` [1, kvHeads, capacity, headWidth], keys and
  * values by turns; `total`, the count of cached and new tokens, and `last`, one less; `keep`, the new tokens to predict
- * from. Out: `kv.N`; and for each kept token the best next `token`, its `probability`, and all `logits`.
+ * from. Out: `kv.N`; for each kept token the best next `token` and its `probability`; and the `logits` of those kept
+ * tokens that the input `shown` lists.
  *
  * On WebGPU `kv.N` is the whole cache, which stays there. Elsewhere it is only the positions in the input `rows`,
  * because the runtime copies every output.
@@ -46,7 +47,12 @@ export function decoderGraph(config: DecoderConfig, weights: Weights, device: De
   const logits = layers.project(kept, head, 'per-token');
   graph.output('token', 'int64', graph.op('ArgMax', [logits], { axis: 2 }));
   graph.output('probability', 'float32', graph.op('ReduceMax', [graph.op('Softmax', [logits]), graph.integers([2])]));
-  graph.output('logits', 'float32', logits);
+  // Not fetching them is no way to save the copy: on WebGPU, an output stays bound to its last shape once fetched.
+  graph.output(
+    'logits',
+    'float32',
+    graph.op('Gather', [logits, graph.input('shown', 'int32', ['shown'])], { axis: 1 }),
+  );
   return graph;
 }
 

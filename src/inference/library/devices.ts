@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { onExit } from 'signal-exit';
 import type { Device, DeviceChoice } from '../../protocol/settings.ts';
 import { probeDevice, runtime } from '../run/runtime.ts';
 import { tryDevice } from './deviceTrial.ts';
@@ -33,17 +34,20 @@ const trialLifeMs = 30 * dayMs;
 /** Shorter, since a process that was killed while it used the GPU looks the same as one that the driver ended. */
 const crashLifeMs = dayMs;
 
+/** This process's marks, each with the count of calls at work under it. */
+const marks = new Map<string, number>();
+let isWatchingForEnd = false;
+
 export class Devices {
   /** Absent until one has been chosen. */
   current?: Device;
   private readonly options: DevicesOptions;
   private readonly folder: string;
   private choosing?: Promise<void>;
-  private gpuCalls = 0;
 
   constructor(options: DevicesOptions) {
     this.options = options;
-    this.folder = gpuFolder(options.home);
+    this.folder = join(options.home, 'gpu');
   }
 
   async choose(): Promise<Device> {
@@ -55,14 +59,14 @@ export class Devices {
   async guard<T>(device: Device, work: () => Promise<T>): Promise<T> {
     if (device === 'cpu') return work();
     const mark = workingPath(this.folder, device);
-    const clear = () => rmSync(mark, { force: true });
-    if (this.gpuCalls++ === 0) this.write(mark, '');
-    process.on('exit', clear);
+    if (!marks.has(mark)) this.write(mark, '');
+    marks.set(mark, (marks.get(mark) ?? 0) + 1);
+    clearMarksOnOrderlyEnd();
     try {
       return await work();
     } finally {
-      process.off('exit', clear);
-      if (--this.gpuCalls === 0) clear();
+      marks.set(mark, marks.get(mark)! - 1);
+      if (marks.get(mark) === 0 && marks.delete(mark)) rmSync(mark, { force: true });
     }
   }
 
@@ -100,10 +104,10 @@ export class Devices {
   }
 
   private noteCrash(gpu: Device): boolean {
-    const marks = abandonedPaths(this.folder, gpu);
-    if (marks.length === 0) return false;
+    const left = abandonedPaths(this.folder, gpu);
+    if (left.length === 0) return false;
     this.remember(gpu, crashLifeMs, 'a process ended while it was using it');
-    marks.forEach((mark) => rmSync(mark, { force: true }));
+    left.forEach((mark) => rmSync(mark, { force: true }));
     this.options.onNotice(`Footnote stopped while it was using the GPU (${gpu}), so it is doing without it for now.`);
     return true;
   }
@@ -155,17 +159,17 @@ export class Devices {
   }
 }
 
-/** For whoever kills a process that may be using the GPU, so that its end is not taken for a driver's crash. */
-export function excuseKilledProcess(home: string, pid: number): void {
-  for (const gpu of gpus) rmSync(workingPath(gpuFolder(home), gpu, pid), { force: true });
-}
-
-function gpuFolder(home: string): string {
-  return join(home, 'gpu');
+/** An exit, a signal from the user or the loss of the parent process is not the driver's doing. */
+function clearMarksOnOrderlyEnd(): void {
+  if (isWatchingForEnd) return;
+  isWatchingForEnd = true;
+  const clear = () => marks.forEach((_, mark) => rmSync(mark, { force: true }));
+  onExit(clear);
+  process.prependListener('disconnect', clear);
 }
 
 function runtimeFingerprint(): string {
-  return fingerprintOf(runtime().env.versions.node);
+  return fingerprintOf('generator', runtime().env.versions.node);
 }
 
 function describe(error: unknown): string {

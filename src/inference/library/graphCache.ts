@@ -8,8 +8,8 @@ import { graphFile, weightsFile } from '../compile/graph.ts';
 import type { Model, Role } from './catalogue.ts';
 import { abandonedPaths, explainWriteError, readChunks, workingPath } from './files.ts';
 
-/** Raise it with any change to what the compiler writes. Every graph and every stored vector is then made again. */
-const compilerVersion = 1;
+/** Raise one with any change to what the compiler writes for that role. The encoder's also renews every stored vector. */
+const compilerVersions: Record<Role, number> = { encoder: 1, reranker: 1, verifier: 1, generator: 2 };
 const checksumFile = 'checksum';
 
 export interface GraphRequest {
@@ -22,9 +22,9 @@ export interface GraphRequest {
 
 let drafts = 0;
 
-export function fingerprintOf(identity: unknown): string {
+export function fingerprintOf(role: Role, identity: unknown): string {
   return createHash('sha256')
-    .update(JSON.stringify([compilerVersion, identity]))
+    .update(JSON.stringify([compilerVersions[role], identity]))
     .digest('hex')
     .slice(0, 16);
 }

@@ -116,7 +116,7 @@ function preparer(
     if (missingFiles(model).length > 0) {
       throw new FootnoteError('models-missing', `${model.name} has been removed. Download the models again.`);
     }
-    const fingerprint = fingerprintOf(weightsIdentity(model, part));
+    const fingerprint = fingerprintOf(role, weightsIdentity(model, part));
     return cachedGraph(host.home, {
       model,
       role,

@@ -58,7 +58,7 @@ export class DecoderSession {
     if (mode === 'contrast' && this.hasUnit) return this.contrast(sequence);
     this.dropSide();
     const sigma = mode !== 'contrast' && this.hasUnit ? modeSigmas[mode] : 0;
-    const { token, probability } = await this.read(this.main, sequence, sigma, []);
+    const { token, probability } = await this.read(this.main, sequence, sigma, false);
     return Array.from(probability!.data as Float32Array, (value, i) => ({
       id: Number(token!.data[i]),
       probability: value,
@@ -67,7 +67,7 @@ export class DecoderSession {
 
   /** [count, vocabulary] */
   async logits(sequence: Sequence, sigma: number, branch = this.main): Promise<Float32Array> {
-    const { logits } = await this.read(branch, sequence, sigma, ['logits']);
+    const { logits } = await this.read(branch, sequence, sigma, true);
     return logits!.data as Float32Array;
   }
 
@@ -96,7 +96,7 @@ export class DecoderSession {
     branch: Branch,
     sequence: Sequence,
     sigma: number,
-    extraOutputs: string[],
+    withLogits: boolean,
   ): Promise<Record<string, Tensor>> {
     const { tokens, contextLength, count, signal } = sequence;
     const sigmas = tokens.map((_, position) => (position < contextLength ? 0 : sigma));
@@ -121,7 +121,7 @@ export class DecoderSession {
         tokens.slice(start, end),
         sigmas.slice(start, end),
         isLast ? count : 1,
-        extraOutputs,
+        withLogits,
       );
       branch.tokens = tokens.slice(0, end);
       branch.sigmas = sigmas;
@@ -136,9 +136,10 @@ export class DecoderSession {
     ids: number[],
     sigmas: number[],
     count: number,
-    extraOutputs: string[],
+    withLogits: boolean,
   ): Promise<Record<string, Tensor>> {
     const end = start + ids.length;
+    const shown = range(0, withLogits ? count : 0);
     const feeds = {
       ...cache.feeds(start, end),
       ...(this.hasUnit && { sigma: floatTensor(Float32Array.from(sigmas), [1, ids.length, 1]) }),
@@ -146,12 +147,12 @@ export class DecoderSession {
       last: int32Tensor([end - 1], [1]),
       total: int32Tensor([end], []),
       keep: int32Tensor(range(ids.length - count, ids.length), [count]),
+      shown: int32Tensor(shown, [shown.length]),
     };
-    const kv = cacheOutputs(this.config);
-    const outputs = await this.session.run(feeds, [...kv, 'token', 'probability', ...extraOutputs]);
+    const outputs = await this.session.run(feeds);
     cache.update(
       start,
-      kv.map((name) => outputs[name]!),
+      cacheOutputs(this.config).map((name) => outputs[name]!),
     );
     // A lost GPU can hand back zeros or NaN without an error.
     if (!(outputs.probability!.data as Float32Array).every((value) => value > 0))

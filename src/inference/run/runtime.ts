@@ -63,7 +63,7 @@ export async function openGraph(
     extra: {
       session: {
         // Workers wait briefly for the next operator and then sleep, so that a build beside us keeps its cores.
-        intra_op: { spin_duration_us: '100' },
+        intra_op: { spin_duration_us: '50' },
         force_spinning_stop: '1',
         // Converts the weights to unsigned bytes, which are safe from saturation but slower on every x64.
         x64quantprecision: device === 'cpu' && (await (saturates ??= productsSaturate())) ? '1' : '0',
