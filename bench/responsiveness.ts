@@ -1,5 +1,5 @@
 /** Footnote's memory, how soon it stops, and how much indexing slows a question. */
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { EngineClient } from '../src/client/engineClient.ts';
@@ -84,6 +84,11 @@ async function timeStop(engine: EngineClient, question: Asked): Promise<number[]
 async function timeDuringIndexing(folder: string, questions: Asked[], settings: Settings): Promise<number[]> {
   const copy = mkdtempSync(join(cacheFolder, 'indexing-'));
   cpSync(folder, copy, { recursive: true });
+  // Workspaces share the vectors of equal passages, and a passage's title has its file's name.
+  for (const entry of readdirSync(copy, { recursive: true, withFileTypes: true })) {
+    const { name, parentPath } = entry;
+    if (entry.isFile()) renameSync(join(parentPath, name), join(parentPath, `${process.pid}-${name}`));
+  }
   const engine = newEngine([copy], settings);
   // Another question in between, so that the KV cache never holds the timed one's prompt.
   const time = async (question: Asked) => {

@@ -7,10 +7,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { chatServer } from '../support/chatServer.ts';
-import { cliSource, folderWith, footnote, jsonLines, kettleFiles } from '../support/commandLine.ts';
+import { cliSource, footnote, jsonLines, kettleFiles } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 
-const cwd = folderWith({ ...kettleFiles, 'alarm.txt': 'The whistle \x1b[2J\x1b]0;title\x07 is \u009b31m loud.\n' });
-const env = { FOOTNOTE_HOME: folderWith(), FOOTNOTE_MODEL_SOURCE: folderWith() };
+const cwd = folderOf({ ...kettleFiles, 'alarm.txt': 'The whistle \x1b[2J\x1b]0;title\x07 is \u009b31m loud.\n' });
+const env = { FOOTNOTE_HOME: folderOf(), FOOTNOTE_MODEL_SOURCE: folderOf() };
 const cli = (...args: string[]) => footnote(args, { cwd, env });
 
 test('when the download fails, index and search work by keyword and say why', async () => {

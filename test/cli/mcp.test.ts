@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { folderWith, kettleFiles } from '../support/commandLine.ts';
+import { kettleFiles } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 import { connectMcp } from '../support/mcpClient.ts';
 
 test('serves three read-only tools that see edits and honour exclusions', async (t) => {
-  const root = folderWith({ ...kettleFiles, 'private/plan.md': 'The secret limescale plan.\n' });
+  const root = folderOf({ ...kettleFiles, 'private/plan.md': 'The secret limescale plan.\n' });
   const { client, call } = await connectMcp(t, ['--dir', root, '--exclude', 'private/**', '--no-download'], {
-    FOOTNOTE_HOME: folderWith(),
+    FOOTNOTE_HOME: folderOf(),
   });
   const { tools } = await client.listTools();
   assert.deepEqual(

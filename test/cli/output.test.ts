@@ -6,7 +6,7 @@ import { readBatch } from '../../src/cli/inputs.ts';
 import { renderAnswer, renderVerification } from '../../src/cli/results.ts';
 import { jsonLine, plainText } from '../../src/cli/terminal.ts';
 import type { Answer, Claim } from '../../src/protocol/answers.ts';
-import { folderWith } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 
 const layout = { severalRoots: false, excerptLines: 4, guardOff: false };
 const port = { root: '/w', path: 'README.md', startLine: 7, endLine: 7, text: 'Port 4180.' };
@@ -82,7 +82,7 @@ test('a batch file reads the same however it was saved', async () => {
   const content = '{"id":"é"}\n\n{"id":2}\n';
   const windows = `\ufeff${content.replaceAll('\n', '\r\n')}`;
   const files = { plain: content, windows, utf16: Buffer.from(windows, 'utf16le'), unfinished: content.trim() };
-  const folder = folderWith(files);
+  const folder = folderOf(files);
   for (const name of Object.keys(files)) {
     assert.deepEqual(await readBatch(join(folder, name)), [
       { line: 1, fields: { id: 'é' } },

@@ -6,9 +6,10 @@ import { test, type TestContext } from 'node:test';
 import { EngineClient } from '../../src/client/engineClient.ts';
 import { describeFault } from '../../src/engine/faults.ts';
 import { defaultSettings } from '../../src/protocol/settings.ts';
-import { engineSource, folderWith, kettleFiles } from '../support/commandLine.ts';
+import { engineSource, kettleFiles } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 
-function start(t: TestContext, roots: string[], home = folderWith()) {
+function start(t: TestContext, roots: string[], home = folderOf()) {
   const options = { roots, home, settings: defaultSettings };
   const engine = new EngineClient(engineSource, options);
   t.after(() => engine.dispose());
@@ -18,7 +19,7 @@ function start(t: TestContext, roots: string[], home = folderWith()) {
 }
 
 test('searches by keyword without models, and asking says what is missing', async (t) => {
-  const root = folderWith(kettleFiles);
+  const root = folderOf(kettleFiles);
   const { engine, find } = start(t, [root]);
   const log: string[] = [];
   engine.on('log', (line) => log.push(line));
@@ -38,7 +39,7 @@ test('searches by keyword without models, and asking says what is missing', asyn
 });
 
 test('without a folder, questions are refused and the models can still be managed', async (t) => {
-  const root = folderWith(kettleFiles);
+  const root = folderOf(kettleFiles);
   const { engine, options, find } = start(t, []);
   await assert.rejects(find('port'), { code: 'no-folder', message: /No folder is open/ });
   assert.match((await engine.request('status', null)).index.message!, /No folder is open/);
@@ -55,7 +56,7 @@ test('without a folder, questions are refused and the models can still be manage
 });
 
 test('a folder that goes away and comes back keeps its index', async (t) => {
-  const parent = folderWith({ 'here/README.md': kettleFiles['README.md'] });
+  const parent = folderOf({ 'here/README.md': kettleFiles['README.md'] });
   const { engine, find } = start(t, [join(parent, 'here')]);
   await engine.request('syncIndex', { until: 'keywords' });
   renameSync(join(parent, 'here'), join(parent, 'away'));
@@ -65,7 +66,7 @@ test('a folder that goes away and comes back keeps its index', async (t) => {
 });
 
 test('a new exclusion holds for the very next request, and for a sync under way', async (t) => {
-  const root = folderWith(kettleFiles);
+  const root = folderOf(kettleFiles);
   const { engine, options, find } = start(t, [root]);
   await engine.request('syncIndex', { until: 'keywords' });
   const syncing = engine.request('syncIndex', { until: 'complete' });
@@ -77,7 +78,7 @@ test('a new exclusion holds for the very next request, and for a sync under way'
 });
 
 test('after the engine is killed, the next question is answered from the same index', async (t) => {
-  const { engine, find } = start(t, [folderWith(kettleFiles)]);
+  const { engine, find } = start(t, [folderOf(kettleFiles)]);
   await engine.request('syncIndex', { until: 'keywords' });
   const died = new Promise((resolve) => engine.on('died', resolve));
   process.kill(engine.pid!, 'SIGKILL');
@@ -86,10 +87,10 @@ test('after the engine is killed, the next question is answered from the same in
 });
 
 test('a home that cannot be written is named, and a better one takes effect', async (t) => {
-  const root = folderWith(kettleFiles);
+  const root = folderOf(kettleFiles);
   const { engine, options } = start(t, [root], join(root, 'README.md', 'home'));
   await assert.rejects(engine.request('syncIndex', { until: 'keywords' }), { message: /FOOTNOTE_HOME/ });
-  await engine.configure({ ...options, home: folderWith() });
+  await engine.configure({ ...options, home: folderOf() });
   assert.equal((await engine.request('syncIndex', { until: 'keywords' })).files, 2);
 });
 

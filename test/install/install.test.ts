@@ -4,7 +4,8 @@ import { readdirSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { assertCitesPort, folderWith, kettleFiles, kettleQuestion, repository, run } from '../support/commandLine.ts';
+import { assertCitesPort, kettleFiles, kettleQuestion, repository, run } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 
 /** Without what `npm run` adds: the checkout's Node on PATH, and its configuration. */
 const env = {
@@ -16,7 +17,7 @@ const env = {
     .filter((folder) => !folder.includes('node_modules'))
     .join(delimiter),
 };
-const workspace = folderWith(kettleFiles);
+const workspace = folderOf(kettleFiles);
 
 async function succeed(cwd: string, ...command: string[]) {
   const result = await run(command, { cwd, env });
@@ -29,7 +30,7 @@ async function assertAnswers(footnote: string): Promise<void> {
 }
 
 test("from npm pack's tarball, and by keyword where the native libraries cannot load", async () => {
-  const prefix = folderWith();
+  const prefix = folderOf();
   await succeed(repository, 'npm', 'pack', '--pack-destination', prefix);
   await succeed(prefix, 'npm', 'install', '--global', '--prefix', prefix, `./${readdirSync(prefix)[0]}`);
   const footnote = join(prefix, 'bin/footnote');
@@ -38,13 +39,13 @@ test("from npm pack's tarball, and by keyword where the native libraries cannot 
   const staged = join(prefix, 'lib/node_modules/footnote/dist/node_modules');
   for (const binaries of ['onnxruntime-node/bin', 'hnswlib-node/build'])
     rmSync(join(staged, binaries), { recursive: true });
-  const { stdout, stderr } = await succeed(folderWith(kettleFiles), footnote, 'search', 'limescale');
+  const { stdout, stderr } = await succeed(folderOf(kettleFiles), footnote, 'search', 'limescale');
   assert.match(stdout, /^1\. README\.md/);
   assert.match(stderr, /keyword/i);
 });
 
 test('from a git URL, at the last commit', async () => {
-  const project = folderWith({ 'package.json': '{}' });
+  const project = folderOf({ 'package.json': '{}' });
   await succeed(project, 'npm', 'install', `git+${pathToFileURL(repository)}`);
   await assertAnswers(join(project, 'node_modules/.bin/footnote'));
 });

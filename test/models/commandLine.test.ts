@@ -7,16 +7,17 @@ import { chatServer, chunk, lastChunk } from '../support/chatServer.ts';
 import {
   assertCitesPort,
   cliSource,
-  folderWith,
   footnote,
   jsonLines,
   kettleFiles,
   kettleQuestion,
   run,
 } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 import { connectMcp } from '../support/mcpClient.ts';
 
-const cwd = folderWith(kettleFiles);
+// Vectors are shared between workspaces, so only text that is new gets embedded.
+const cwd = folderOf({ ...kettleFiles, 'serial.txt': `Built at ${Date.now()}.\n` });
 
 before(async () => {
   const { code, stderr } = await footnote(['models', 'download']);
@@ -24,7 +25,7 @@ before(async () => {
 });
 
 test('indexing and asking open no network socket', { skip: process.platform !== 'linux' }, async (t) => {
-  const trace = join(folderWith(), 'trace');
+  const trace = join(folderOf(), 'trace');
   // strace sees native code and child processes too.
   const traced = async (...args: string[]) => {
     const strace = ['strace', '--follow-forks', '--seccomp-bpf', '--trace=socket', '--output', trace];

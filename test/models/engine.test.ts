@@ -5,9 +5,10 @@ import { EngineClient } from '../../src/client/engineClient.ts';
 import { defaultHome } from '../../src/client/home.ts';
 import type { AskEvent } from '../../src/protocol/answers.ts';
 import { defaultSettings } from '../../src/protocol/settings.ts';
-import { assertCitesPort, engineSource, folderWith, kettleFiles, kettleQuestion } from '../support/commandLine.ts';
+import { assertCitesPort, engineSource, kettleFiles, kettleQuestion } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 
-const options = { roots: [folderWith(kettleFiles)], home: defaultHome(), settings: defaultSettings };
+const options = { roots: [folderOf(kettleFiles)], home: defaultHome(), settings: defaultSettings };
 const engine = new EngineClient(engineSource, options, async (_request, onText) => {
   for (const text of ['The server listens ', 'on port 4180 by default.']) onText(text);
 });

@@ -8,12 +8,13 @@ import { setTimeout } from 'node:timers/promises';
 import { hubFolder } from '../../bench/hubFolder.ts';
 import { convertToGguf } from '../../bench/peers/gguf.ts';
 import { defaultHome } from '../../src/client/home.ts';
-import { folderWith, footnote, kettleFiles, kettleQuestion } from '../support/commandLine.ts';
+import { footnote, kettleFiles, kettleQuestion } from '../support/commandLine.ts';
+import { folderOf } from '../support/folders.ts';
 
 const key = 'key-for-tests';
 
 async function startServer(t: TestContext) {
-  const model = join(folderWith(), 'model.gguf');
+  const model = join(folderOf(), 'model.gguf');
   const name = 'HuggingFaceTB/SmolLM2-135M-Instruct';
   await convertToGguf(
     await hubFolder(name, process.env.FOOTNOTE_MODEL_SOURCE, join(defaultHome(), 'test-weights')),
@@ -49,7 +50,7 @@ async function startServer(t: TestContext) {
 
 test('answers through llama-server, and says so when the key is wrong or the server has gone', async (t) => {
   const { server, url } = await startServer(t);
-  const cwd = folderWith(kettleFiles);
+  const cwd = folderOf(kettleFiles);
   const ask = async (FOOTNOTE_API_KEY: string) => {
     const args = ['ask', kettleQuestion, '--json', '--guard', 'flag', '--endpoint', url, '--endpoint-model', 'smol'];
     return JSON.parse((await footnote(args, { cwd, env: { FOOTNOTE_API_KEY } })).stdout);

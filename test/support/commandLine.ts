@@ -2,9 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Answer } from '../../src/protocol/answers.ts';
 
@@ -37,23 +35,6 @@ export function assertCitesPort({ outcome, answer, sentences }: Answer): void {
   assert.match(answer, /4180/);
   const citations = sentences.flatMap((claim) => claim.citations);
   assert.ok(citations.some(({ path, startLine, endLine }) => path === 'README.md' && startLine <= 7 && endLine >= 7));
-}
-
-/** Removed when the test process exits. */
-export function folderWith(files: Record<string, string | Uint8Array> = {}): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'footnote-')));
-  if (folders.push(folder) === 1) process.on('exit', removeFolders);
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
-  return folder;
-}
-
-const folders: string[] = [];
-
-function removeFolders(): void {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 
 export interface RunOptions {
