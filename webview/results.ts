@@ -14,7 +14,7 @@ export function resultList(key: string, { sources, understanding }: Found): HTML
     return element(
       'li',
       {},
-      resultRow(result, understanding.terms, trail !== '' && element('span', { class: 'trail', title: trail }, trail)),
+      resultRow(result, understanding.terms, trail),
       clueList(result),
       alsoIn(`${key}:${index}`, result),
     );
@@ -26,18 +26,20 @@ export function placeList(places: Quotation[]): HTMLElement {
   return element('ol', { class: 'rows results' }, ...places.map((place) => element('li', {}, resultRow(place, []))));
 }
 
-function resultRow(quotation: Quotation, terms: string[], trail?: Child): HTMLElement {
-  const runs = markTerms(excerpt(quotation, terms), terms);
-  const text = runs.map((run) => (run.marked ? element('mark', {}, run.text) : run.text));
+function resultRow(quotation: Quotation, terms: string[], trail?: string): HTMLElement {
   const row = opener(
     quotation,
     'row result',
     placeName(quotation),
-    trail,
-    element('span', { class: 'excerpt' }, ...text),
+    !!trail && element('span', { class: 'trail', title: trail }, ...marked(trail, terms)),
+    element('span', { class: 'excerpt' }, ...marked(excerpt(quotation, terms), terms)),
   );
   row.title = fullLabel(quotation);
   return row;
+}
+
+function marked(text: string, terms: string[]): Child[] {
+  return markTerms(text, terms).map((run) => (run.marked ? element('mark', {}, run.text) : run.text));
 }
 
 function clueList({ clues }: SearchResult): Child {

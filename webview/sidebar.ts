@@ -51,7 +51,8 @@ export class Sidebar {
     const isNew = !this.turns.has(turn.id);
     const article = this.draw(turn);
     if (isNew) article.scrollIntoView();
-    this.spoken.textContent = turn.state === 'running' ? 'Working…' : announcement(turn);
+    const words = turn.state === 'running' ? 'Working…' : announcement(turn);
+    if (words !== this.spoken.textContent) this.spoken.textContent = words;
   }
 
   private draw(turn: Turn): HTMLElement {

@@ -58,9 +58,10 @@ function readings(question: string, understanding?: Understanding): Section[] {
   if (!understanding) return [];
   const { meaning, corrections } = understanding;
   const squeezed = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const mended = corrections.reduce((text, { typed, corrected }) => text.replace(typed, () => corrected), question);
   const pairs = corrections.map(({ typed, corrected }) => `“${typed}” as “${corrected}”`);
   return [
-    !squeezed(question).includes(squeezed(meaning)) && element('p', { class: 'muted reading' }, `Taken as: ${meaning}`),
+    !squeezed(mended).includes(squeezed(meaning)) && element('p', { class: 'muted reading' }, `Taken as: ${meaning}`),
     pairs.length > 0 && element('p', { class: 'muted' }, `Read ${pairs.join(', ')}`),
   ];
 }

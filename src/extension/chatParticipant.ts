@@ -46,5 +46,5 @@ export function registerChatParticipant(engine: Engine, extensionUri: vscode.Uri
 }
 
 function locationOf(place: Quotation): vscode.Location {
-  return new vscode.Location(documentUri(place), new vscode.Range(place.startLine - 1, 0, place.endLine, 0));
+  return new vscode.Location(documentUri(place), new vscode.Range(place.startLine - 1, 0, place.endLine - 1, 0));
 }

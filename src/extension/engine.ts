@@ -1,4 +1,5 @@
 /** This window's engine: kept configured and indexing, restarted when it dies, with its latest status. */
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { EngineClient, engineScript } from '../client/engineClient.ts';
 import type { EngineOptions } from '../protocol/engine.ts';
@@ -71,11 +72,16 @@ export class Engine {
   reconfigure(): void {
     this.configured = this.configured
       .then(async () => {
+        const before = this.options;
         this.options = await engineOptions(this.context);
         await this.client.configure(this.options);
+        // The two switches of the toolbar are no reason to scan the disk again.
+        const { guard, mode } = this.options.settings;
+        if (isDeepStrictEqual({ ...before, settings: { ...before.settings, guard, mode } }, this.options))
+          this.changed.fire();
+        else void this.sync();
       })
       .catch(reportFailure);
-    void this.configured.then(() => this.sync());
   }
 
   async restart(): Promise<void> {

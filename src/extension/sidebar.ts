@@ -129,7 +129,8 @@ export class Sidebar {
   }
 }
 
+/** The longest word is the likeliest to be rare; all of them together would match almost every file. */
 async function findInFiles(terms: string[]): Promise<void> {
-  const query = terms.map((term) => term.replace(/[^\p{L}\p{N}_]/gu, '.')).join('|');
-  await vscode.commands.executeCommand('workbench.action.findInFiles', { query, isRegex: true, triggerSearch: true });
+  const [query] = terms.toSorted((a, b) => b.length - a.length);
+  await vscode.commands.executeCommand('workbench.action.findInFiles', { query, isRegex: false, triggerSearch: true });
 }

@@ -76,6 +76,7 @@ async function listing(
   const allowed = locations.filter(({ uri }) => admitted.has(uri.toString()));
   const hidden = locations.length - allowed.length;
   const limits = [
+    relation === 'references' && 'A language server can miss uses in files that it has not loaded.',
     hidden > 0 && `Not shown: ${hidden} in files that are excluded or outside the workspace.`,
     allowed.length > maxPlaces && `Only the first ${maxPlaces} are listed; Find All References has them all.`,
     scope && `This list is not narrowed to ${scopeLabel(scope)}.`,

@@ -37,8 +37,9 @@ export async function openSidebar(page: Page): Promise<FrameLocator> {
 export async function getReady(page: Page): Promise<void> {
   const ready = statusItem(page).filter({ hasText: /: (ready|CPU|GPU)/ });
   const download = sidebar(page).getByRole('button', { name: 'Download', exact: true });
-  await statusItem(page).filter({ hasNotText: 'indexing' }).waitFor({ timeout: 0 });
-  if ((await ready.count()) === 0) await download.click();
+  const missing = statusItem(page).filter({ hasText: 'keywords only' });
+  await ready.or(missing).waitFor({ timeout: 0 });
+  if (await download.isVisible()) await download.click();
   await ready.waitFor({ timeout: 0 });
 }
 
