@@ -1,4 +1,4 @@
-/** A real VS Code: code-server with the packaged extension installed, in Chromium. docs/development.md has the set-up. */
+/** A real VS Code: code-server with the packaged extension installed, in Chromium. `.ci/run` has the set-up. */
 import { execFileSync, spawn } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
