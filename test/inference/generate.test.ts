@@ -91,10 +91,8 @@ test('leaving early, or stopping an answer that is no longer read, lets the next
   const whole = await generate(decoder);
   for await (const token of decoder.generate(decodeRequest())) if (token) break;
   const stop = new AbortController();
-  await decoder
-    .generate(decodeRequest({ signal: stop.signal }))
-    [Symbol.asyncIterator]()
-    .next();
+  const abandoned = decoder.generate(decodeRequest({ signal: stop.signal }));
+  await abandoned[Symbol.asyncIterator]().next();
   const waitingStop = new AbortController();
   const waiting = generate(decoder, { signal: waitingStop.signal });
   const next = generate(decoder);
