@@ -14,19 +14,25 @@ const removalsAtOnce = 50;
 /** Fewer batches than this are done before another worker has started. */
 const batchesPerParser = 3;
 
+export interface Pacing {
+  onRead?: (files: FileToRead[]) => void;
+  /** Awaited between steps. */
+  wait?: () => Promise<void>;
+}
+
 export async function applyDifferences(
   catalog: Catalog,
   { toRead, skipped, removed, touched }: Differences,
   parsers: Pick<Parsers, 'size' | 'prepare'>,
   signal: AbortSignal,
-  onRead?: (files: FileToRead[]) => void,
+  { onRead, wait }: Pacing = {},
 ): Promise<void> {
   function* writeKnown(): Generator<void> {
     for (const ids of chunks(removed, removalsAtOnce)) yield catalog.write([], ids);
     for (const records of chunks(skipped, 1000)) yield catalog.write(records);
     for (const files of chunks(touched, 1000)) yield catalog.restamp(files);
   }
-  await runInSlices(writeKnown(), signal);
+  await runInSlices(writeKnown(), signal, wait);
 
   function write(files: FileToRead[], records: FileRecord[]): void {
     signal.throwIfAborted();
@@ -44,10 +50,12 @@ export async function applyDifferences(
     let previous: [FileToRead[], FileRecord[]] | undefined;
     try {
       for (let files; (files = queue.shift());) {
+        await wait?.();
         const parsing = parsers.prepare(files, signal);
         // The last batch is written while the worker parses this one, once the request has left.
         const writing = setImmediate().then(() => previous && write(...previous));
-        previous = [files, (await Promise.all([parsing, writing]))[0]];
+        await allFinished([parsing, writing]);
+        previous = [files, await parsing];
       }
       if (previous) write(...previous);
     } finally {

@@ -1,4 +1,4 @@
-/** When background embedding gives way: while a question is answered, and on battery. */
+/** When background work gives way: while a question is answered, and on battery. */
 
 /** A backlog below this takes seconds, and is done on battery too. */
 const minBacklogToRest = 1000;

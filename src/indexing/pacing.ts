@@ -45,6 +45,6 @@ export function coalesced(job: () => Promise<void>): () => Promise<void> {
 }
 
 /** Like `Promise.all`, but it lets all of them end before it fails. */
-export async function allFinished(work: Promise<void>[]): Promise<void> {
+export async function allFinished(work: Promise<unknown>[]): Promise<void> {
   for (const outcome of await Promise.allSettled(work)) if (outcome.status === 'rejected') throw outcome.reason;
 }

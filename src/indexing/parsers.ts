@@ -9,7 +9,8 @@ import { WorkerProcess, WorkFailed } from './workerProcess.ts';
 export const parserFailure = 'its parser failed or took too long';
 
 export class Parsers {
-  readonly size = Math.min(4, availableParallelism());
+  /** More would wait for the one process that writes. */
+  readonly size = Math.min(3, availableParallelism());
   private readonly all: WorkerProcess[];
   /** A stack, so that light work keeps to one process. */
   private readonly free: WorkerProcess[];

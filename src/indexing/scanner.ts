@@ -7,7 +7,7 @@ import type { IndexStore } from '../store/indexStore.ts';
 import { markUsed } from '../store/layout.ts';
 import { tryLock } from '../store/lock.ts';
 import { isSealed, seal } from '../store/seal.ts';
-import { applyDifferences } from './applyDifferences.ts';
+import { applyDifferences, type Pacing } from './applyDifferences.ts';
 import { findDifferences, noDifferences, type Differences, type FileToRead } from './differences.ts';
 import { Rate } from './estimates.ts';
 import { runInSlices } from './pacing.ts';
@@ -35,7 +35,7 @@ export class Scanner {
   }
 
   /** One process does this at a time. Another waits for its turn, and then finds little or nothing left to do. */
-  async scanAll(signal: AbortSignal): Promise<void> {
+  async scanAll(signal: AbortSignal, wait: () => Promise<void>): Promise<void> {
     const { folder } = this.store.database;
     markUsed(dirname(folder), this.roots.paths);
     await this.check(signal);
@@ -45,15 +45,15 @@ export class Scanner {
       await setTimeout(pollMs);
       signal.throwIfAborted();
     }
-    await this.scan(this.roots.everything(), signal).finally(release);
+    await this.scan(this.roots.everything(), signal, wait).finally(release);
   }
 
   /** True if anything differed. It needs no lock: each file is replaced whole, in one transaction. */
-  async scan(targets: FileName[], signal: AbortSignal): Promise<boolean> {
-    return this.apply(await this.compare(targets, signal), signal);
+  async scan(targets: FileName[], signal: AbortSignal, wait?: Pacing['wait']): Promise<boolean> {
+    return this.apply(await this.compare(targets, signal, wait), signal, wait);
   }
 
-  async compare(targets: FileName[], signal: AbortSignal): Promise<Differences> {
+  async compare(targets: FileName[], signal: AbortSignal, wait?: Pacing['wait']): Promise<Differences> {
     const { catalog } = this.store;
     const gateOf = this.roots.gates();
     const differences = noDifferences();
@@ -63,11 +63,11 @@ export class Scanner {
         if (gate) yield* findDifferences(catalog, gate, target, differences);
       }
     }
-    await runInSlices(compareAll(), signal);
+    await runInSlices(compareAll(), signal, wait);
     return differences;
   }
 
-  async apply(differences: Differences, signal: AbortSignal): Promise<boolean> {
+  async apply(differences: Differences, signal: AbortSignal, wait?: Pacing['wait']): Promise<boolean> {
     const unread = new Set(differences.toRead);
     const tally = (files: Iterable<FileToRead>, sign: number): void => {
       for (const { bytes } of files) {
@@ -77,17 +77,15 @@ export class Scanner {
       this.onProgress();
     };
     tally(unread, 1);
+    const onRead = (files: FileToRead[]): void => {
+      for (const file of files) unread.delete(file);
+      this.rate.add(files.reduce((sum, { bytes }) => sum + bytes, 0));
+      tally(files, -1);
+    };
     try {
-      await applyDifferences(this.store.catalog, differences, this.parsers, signal, (files) => {
-        this.rate.add(files.reduce((sum, { bytes }) => sum + bytes, 0));
-        tally(
-          files.filter((file) => unread.delete(file)),
-          -1,
-        );
-      });
+      await applyDifferences(this.store.catalog, differences, this.parsers, signal, { onRead, wait });
     } finally {
       tally(unread, -1);
-      unread.clear();
     }
     return differences.toRead.length + differences.skipped.length + differences.removed.length > 0;
   }

@@ -100,7 +100,7 @@ export class Session {
     this.working.throwIfAborted();
     if (this.scanState === 'none') this.scanState = 'first';
     this.host.onProgress(0);
-    await this.scanner.scanAll(this.working);
+    await this.scanner.scanAll(this.working, this.host.quiet);
     this.scanState = 'done';
     this.store.hiddenFiles.clear();
   }

@@ -1,4 +1,5 @@
 /** What an index worker does for its engine. It writes nothing, so it can be killed at any moment. */
+import { setFlagsFromString } from 'node:v8';
 import type { Passage } from '../documents/passage.ts';
 import { parseBytes, readBytes, type Skipped } from '../documents/read.ts';
 import { splitDocument } from '../documents/split.ts';
@@ -44,6 +45,8 @@ export function serveIndexWorker({
   prepare = prepareFile,
   timeLimitMs = defaultTimeLimitMs,
 }: WorkerParts): void {
+  // Optimising a grammar's largest functions takes several hundred MB, to parse a sixth faster.
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
   let loading: Promise<EncoderNetwork | undefined> | undefined;
   const limitFor = (file: FileName): number => timeLimitMs(stampOf(file)?.bytes ?? 0);
 

@@ -68,7 +68,7 @@ export class WorkerProcess {
 
   private start(): Running {
     const child = fork(this.script, [], {
-      execArgv: ['--max-old-space-size=1024', '--max-semi-space-size=8'],
+      execArgv: ['--max-old-space-size=512', '--max-semi-space-size=8'],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       env: { ...process.env, ORT_DISABLE_TELEMETRY: '1' },

@@ -36,7 +36,7 @@ export interface WorkspaceIndex extends Workspace {
   admit(files: FileName[]): Promise<FileName[]>;
   /** Call at the start if the models are present, and again whenever they arrive, change or go. */
   useEncoder(encoder: EncoderChoice | undefined): void;
-  /** Background embedding stands still while `work` runs. */
+  /** Embedding and full scans stand still while `work` runs, so `work` must not wait for `sync`. */
   whileQuiet<Result>(work: () => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
