@@ -8,6 +8,7 @@ import type { WorkerMethods } from './worker.ts';
 const idleMs = 30_000;
 /** For a call that waits without computing, as on a dead network drive. The worker limits its own processor time. */
 const stallMs = 600_000;
+const exitGraceMs = 5000;
 
 /** The worker started well, and failed on this call. */
 export class WorkFailed extends Error {}
@@ -16,6 +17,7 @@ interface Running {
   child: ChildProcess;
   channel: Channel<WorkerMethods>;
   ready: Promise<unknown>;
+  embeds?: boolean;
 }
 
 /** Takes one call at a time. */
@@ -35,6 +37,7 @@ export class WorkerProcess {
   ): Promise<WorkerMethods[Name]['result']> {
     signal.throwIfAborted();
     const { channel, ready } = (this.running ??= this.start());
+    this.running.embeds ||= method === 'embed';
     const stop = (): void => this.stop();
     signal.addEventListener('abort', stop);
     this.stopAfter(stallMs);
@@ -57,7 +60,14 @@ export class WorkerProcess {
   stop(): void {
     clearTimeout(this.timer);
     this.running?.channel.close(new Error('The index worker has stopped.'));
-    this.running?.child.kill('SIGKILL');
+    const child = this.running?.child;
+    if (this.running?.embeds && child?.connected) {
+      // Killed in the middle of a run on the GPU, it would look like a driver's crash. This ends it between runs.
+      child.disconnect();
+      setTimeout(() => child.kill('SIGKILL'), exitGraceMs).unref();
+    } else {
+      child?.kill('SIGKILL');
+    }
     this.running = undefined;
   }
 
