@@ -56,9 +56,14 @@ export function reasonAgainstSize(bytes: number, limit: number): string | undefi
   return bytes > limit ? `larger than ${limit / 2 ** 20} MB` : undefined;
 }
 
+/** Text may hold a stray NUL, as exports and logs do. */
+export function isBinary(text: string): boolean {
+  const tolerated = 1 + Math.floor(text.length / 5000);
+  return text.split('\0', tolerated + 2).length > tolerated + 1;
+}
+
 /** Generated prose is kept: it is often the API reference. */
 export function reasonAgainstText(text: string, lines: string[], isProse: boolean): string | undefined {
-  if (text.includes('\0')) return 'binary file';
   if (/^\s*(-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File)/.test(text.slice(0, 200))) return 'holds a private key';
   if (isProse) return undefined;
   if (generatedMark.test(text.slice(0, 600))) return 'marked as generated';

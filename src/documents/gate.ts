@@ -1,10 +1,9 @@
 /** The exclusion gate: which files of a root may be read. Listing and single look-ups take the same steps. */
 import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
-import picomatch from 'picomatch';
-import type { Settings } from '../protocol/settings.ts';
+import { isAbsolute, join, sep } from 'node:path';
 import { isVersionControl, reasonAgainstFolder, reasonAgainstName } from './exclusions.ts';
 import { descend, ignoredBy, repositoryRules, rulesAbove, withIgnoreFile, type IgnoreRules } from './ignoreRules.ts';
+import { pathWithin, settingsJudge, type PathSettings } from './pathSettings.ts';
 
 /** A skipped folder is one entry, whose path ends in "/". */
 export interface Listed {
@@ -13,7 +12,7 @@ export interface Listed {
   reason?: string;
 }
 
-export interface GateSettings extends Partial<Pick<Settings, 'exclude' | 'includeFolders'>> {
+export interface GateSettings extends PathSettings {
   /** Absolute paths that are not this root's to list, with the reason: other roots, and Footnote's own data. */
   foreign?: Map<string, string>;
 }
@@ -33,9 +32,8 @@ interface Folder {
 
 type EntryType = Pick<Dirent, 'isFile' | 'isDirectory' | 'isSymbolicLink'>;
 
-export function openGate(root: string, { exclude = [], includeFolders = [], foreign }: GateSettings = {}): Gate {
-  const globs = exclude.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
-  const isExcluded = picomatch(globs, { dot: true, nonegate: true });
+export function openGate(root: string, settings: GateSettings = {}): Gate {
+  const reasonInSettings = settingsJudge(root, settings);
   const folders = new Map<string, Folder>();
 
   /** `prefix` is "" or ends in "/". */
@@ -65,17 +63,12 @@ export function openGate(root: string, { exclude = [], includeFolders = [], fore
     const entry = isFolder ? `${name}/` : name;
     const source = ignoredBy(footnote, entry) ?? ignoredBy(git, entry);
     if (source) return `ignored by ${source}`;
-    if (isExcluded(path)) return 'excluded in the settings';
-    if (includeFolders.length > 0) {
-      const absolute = join(root, path);
-      const isChosen = (chosen: string): boolean =>
-        pathWithin(chosen, absolute) !== undefined || pathWithin(absolute, chosen) !== undefined;
-      if (!includeFolders.some(isChosen)) return 'outside the folders chosen for indexing';
-    }
+    const chosen = reasonInSettings(path);
+    if (chosen) return chosen;
     if (isFolder) {
       if (existsSync(join(root, path, 'pyvenv.cfg'))) return 'installed dependencies';
       if (existsSync(join(root, path, 'CACHEDIR.TAG'))) return 'generated output';
-      return foreign?.get(join(root, path));
+      return settings.foreign?.get(join(root, path));
     }
     if (type?.isSymbolicLink()) return reasonAgainstLink(path);
     return type && !type.isFile() ? 'not a regular file' : undefined;
@@ -145,12 +138,6 @@ export function openGate(root: string, { exclude = [], includeFolders = [], fore
 }
 
 const folderType: EntryType = { isDirectory: () => true, isFile: () => false, isSymbolicLink: () => false };
-
-/** `path` relative to `folder`, with "/"; undefined if it lies outside. */
-export function pathWithin(folder: string, path: string): string | undefined {
-  const names = relative(folder, path).split(sep);
-  return names[0] === '..' || isAbsolute(names.join(sep)) ? undefined : names.join('/');
-}
 
 export function unreadable(error: unknown): string {
   return `cannot be read (${(error as NodeJS.ErrnoException).code ?? 'unknown error'})`;

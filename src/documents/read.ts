@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decode } from './decode.ts';
 import { linesOf, type Document } from './document.ts';
-import { maxTextBytes, reasonAgainstSize, reasonAgainstText, sizeLimit } from './exclusions.ts';
+import { isBinary, maxTextBytes, reasonAgainstSize, reasonAgainstText, sizeLimit } from './exclusions.ts';
 import { readHtmlPage } from './extractors/html.ts';
 import { readNotebook } from './extractors/notebook.ts';
 import { readDocx, readPdf } from './extractors/office.ts';
@@ -52,8 +52,10 @@ export async function parseBytes(path: string, bytes: Buffer): Promise<Document 
   return { ...document, lines: linesOf(maskSecrets(text, secrets)) };
 }
 
-function parseText(path: string, text: string): Document | Skipped {
-  const page = /\.x?html?$/i.test(path) && !text.includes('\0') ? readHtmlPage(text) : undefined;
+function parseText(path: string, decoded: string): Document | Skipped {
+  if (isBinary(decoded)) return { reason: 'binary file' };
+  const text = decoded.replaceAll('\0', ' ');
+  const page = /\.x?html?$/i.test(path) ? readHtmlPage(text) : undefined;
   if (page) return page;
   const lines = linesOf(text);
   const format = formatOf(path, text);

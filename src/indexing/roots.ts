@@ -1,16 +1,21 @@
 /** A workspace's folders, each behind its gate. */
 import { join, posix } from 'node:path';
-import { openGate, pathWithin, type Gate, type GateSettings } from '../documents/gate.ts';
+import { openGate, type Gate, type GateSettings } from '../documents/gate.ts';
+import { pathWithin, settingsJudge } from '../documents/pathSettings.ts';
 import type { FileName } from '../protocol/engine.ts';
 
 export class Roots {
   readonly paths: string[];
+  /** Another window or the command line may index, under its own settings, what these leave out. */
+  readonly isExcluded: (file: FileName) => boolean;
   private readonly settings: GateSettings;
 
   constructor(paths: string[], home: string, settings: GateSettings = {}) {
     this.paths = [...new Set(paths)];
     const foreign = new Map(this.paths.map((root) => [join(root, '.'), 'indexed as a workspace folder of its own']));
     for (const own of ['.', 'indexes', 'vectors']) foreign.set(join(home, own), "Footnote's own data");
+    const judges = new Map(this.paths.map((root) => [root, settingsJudge(root, settings)]));
+    this.isExcluded = ({ root, path }) => judges.get(root)?.(path) !== undefined;
     this.settings = { ...settings, foreign };
   }
 

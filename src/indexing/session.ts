@@ -35,7 +35,7 @@ export class Session {
 
   constructor(host: SessionHost) {
     this.host = host;
-    this.store = new IndexStore(host.home, host.roots.paths);
+    this.store = new IndexStore(host.home, host.roots.paths, host.roots.isExcluded);
     this.scanner = new Scanner(this.store, host.roots, host.parsers, () => host.onProgress(0));
   }
 

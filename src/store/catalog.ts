@@ -53,14 +53,11 @@ export class Catalog {
 
   /** The entries at or under a path; "" is the root. */
   filesUnder<Row = StoredFile>({ root, path }: FileName, columns = fileColumns): Row[] {
-    const select = `SELECT ${columns} FROM files WHERE root = ?1`;
+    const select = `SELECT ${columns} FROM files WHERE root = ?`;
     if (!path) return this.database.all(select, root);
     // "0" follows "/".
-    return this.database.all(
-      `${select} AND path = ?2 UNION ALL ${select} AND path >= ?2 || '/' AND path < ?2 || '0'`,
-      root,
-      path,
-    );
+    const sql = `${select} AND path = ? UNION ALL ${select} AND path >= ? AND path < ?`;
+    return this.database.all(sql, root, path, root, `${path}/`, `${path}0`);
   }
 
   totals(): Totals {

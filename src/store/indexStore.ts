@@ -23,9 +23,12 @@ export class IndexStore implements IndexReader {
   readonly hiddenFiles = new Set<number>();
   private readonly home: string;
   private readonly roots: string[];
+  private readonly isExcluded: (file: FileName) => boolean;
   private readonly keywords: KeywordSearch;
 
-  constructor(home: string, roots: string[]) {
+  /** The passages of files that `isExcluded` names are not given out. */
+  constructor(home: string, roots: string[], isExcluded: (file: FileName) => boolean = () => false) {
+    this.isExcluded = isExcluded;
     this.home = home;
     this.roots = roots;
     this.database = Database.open(indexFolder(home, roots), indexSchema);
@@ -118,7 +121,7 @@ export class IndexStore implements IndexReader {
   private shown(passages: StoredPassage[]): StoredPassage[] {
     const packageOf = packageFinder(this.catalog);
     return passages
-      .filter(({ id }) => !this.hiddenFiles.has(fileIdOf(id)))
+      .filter((passage) => !this.hiddenFiles.has(fileIdOf(passage.id)) && !this.isExcluded(passage))
       .map((passage) => {
         const name = packageOf(passage);
         return name === undefined ? passage : { ...passage, package: name };

@@ -72,8 +72,9 @@ export class KeywordSearch {
 
   vocabulary(initial: string): ReturnType<IndexReader['vocabulary']> {
     const sql =
-      "SELECT term AS word, doc AS passages FROM vocabulary WHERE term >= ?1 AND term < ?1 || char(1114111) AND term NOT GLOB '*[0-9]*'";
-    return this.catalog.memo(`vocabulary ${initial}`, () => this.catalog.database.all(sql, initial.toLowerCase()));
+      "SELECT term AS word, doc AS passages FROM vocabulary WHERE term >= ? AND term < ? AND term NOT GLOB '*[0-9]*'";
+    const first = initial.toLowerCase();
+    return this.catalog.memo(`vocabulary ${first}`, () => this.catalog.database.all(sql, first, `${first}\u{10ffff}`));
   }
 
   private count(query: string): number {

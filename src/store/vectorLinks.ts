@@ -128,9 +128,11 @@ export class VectorLinks {
     const { database, encoder, store } = this;
     if (this.lost.size > 0) this.unlink([...this.lost].filter((input) => !store.get(input)));
     this.lost.clear();
-    const state = `${today()} ${store.identity()}`;
-    const isDue = database.meta(`tidied ${encoder}`) !== state;
+    const state = `${today()} ${store.identity()} ${encoder}`;
+    const isDue = database.meta('tidied') !== state;
     if (!isDue && this.pointCount() <= 1.5 * this.catalog.totals().passages + 100) return;
+    // A process with another encoder may have dropped this one's links.
+    if (isDue) this.losses++;
 
     const page = `SELECT DISTINCT input FROM links WHERE input > ? ORDER BY input LIMIT ${pageSize}`;
     const unused = 'encoder != ? OR NOT EXISTS (SELECT 1 FROM passages WHERE passages.input = links.input)';
@@ -142,7 +144,7 @@ export class VectorLinks {
     }
     store.collectUnused();
     database.connection.exec('PRAGMA incremental_vacuum');
-    database.setMeta(`tidied ${encoder}`, state);
+    database.setMeta('tidied', state);
   }
 
   private unlink(inputs: string[]): void {

@@ -81,7 +81,7 @@ test('one gate guards documents, attachments and buffers', async () => {
   for (const file of barred) await assert.rejects(index.readDocument(file), { code: 'bad-input' });
   assert.equal(await index.readDocument(allowed[0]!), 'one\ntwo');
   assert.equal(await index.splitBuffer(barred[1]!, 'mine'), undefined);
-  assert.equal(await index.splitBuffer(allowed[0]!, 'a\0b'), undefined);
+  assert.equal(await index.splitBuffer(allowed[0]!, 'a\0\0\0b'), undefined);
   for (const text of ['# B\n\nbravo', '# B\n\nunsaved'])
     assert.equal((await index.splitBuffer(allowed[1]!, text))?.[0]?.text, text);
 });
@@ -106,6 +106,7 @@ test('a worktree reuses the vectors of another, and a new exclusion removes its 
   const store = await builtStore(second, shared);
   assert.ok(store.vectorOf(store.searchWords(['alpha'], 1)[0]!.id));
   const narrowed = openIndex(first, shared, { settings: { exclude: ['b.md'], includeFolders: [] } });
+  assert.deepEqual(pathsWith(narrowed.reader(), 'bravo'), [], 'hidden even before it is removed');
   assert.deepEqual([(await narrowed.sync('complete')).files, pathsWith(narrowed.reader(), 'bravo')], [1, []]);
   const third = openIndex(folderOf(files), shared);
   assert.deepEqual([(await third.sync('complete')).embedded, third.progress().passagesToEmbed], [0, 0]);
