@@ -23,8 +23,10 @@ export async function serveMcp(session: Session, flags: Flags, version: string):
   ) {
     if (query.needsIndex(input)) await session.engine.request('syncIndex', { until: 'keywords' }, { signal });
     const result = await query.send(session.engine, input, { ...flags, top }, signal);
-    const text = query.render(result, layoutOf(session, flags, Infinity));
-    return { content: [{ type: 'text' as const, text }], structuredContent: result as Record<string, unknown> };
+    const text = query.render(result, { ...layoutOf(session, flags), wholePassages: true });
+    // Another model would repeat what the guard has kept out.
+    const { withheld, ...structuredContent } = result as Record<string, unknown>;
+    return { content: [{ type: 'text' as const, text }], structuredContent };
   }
 
   server.registerTool(

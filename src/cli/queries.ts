@@ -62,11 +62,11 @@ export async function runQuery<Input, Result>(
   if (flags.batch !== undefined) return runBatch(flags.batch, resultOf);
   const result = await resultOf({ [query.field]: argument });
   if (flags.json) printJson(result);
-  else print(query.render(result, layoutOf(session, flags, 4)));
+  else print(query.render(result, layoutOf(session, flags)));
 }
 
-export function layoutOf({ roots }: Session, { guard }: Flags, excerptLines: number): Layout {
-  return { severalRoots: roots.length > 1, guardOff: guard === 'off', excerptLines };
+export function layoutOf({ roots }: Session, { guard }: Flags): Layout {
+  return { severalRoots: roots.length > 1, guardOff: guard === 'off', wholePassages: false };
 }
 
 async function runBatch(file: string, resultOf: (fields: unknown) => Promise<unknown>): Promise<void> {

@@ -1,6 +1,7 @@
 /** Answers, search results and verdicts as plain text. */
 import { join } from 'node:path';
 import type { Answer, Claim, Verification } from '../protocol/answers.ts';
+import { excerpt } from '../protocol/excerpt.ts';
 import type { Place } from '../protocol/places.ts';
 import type { SearchResponse, SearchResult, Understanding } from '../protocol/search.ts';
 import { Footnotes, notChecked, placeLabel, verdictNames, wrongOnPurpose } from '../protocol/wording.ts';
@@ -8,13 +9,12 @@ import { Footnotes, notChecked, placeLabel, verdictNames, wrongOnPurpose } from 
 export interface Layout {
   /** Paths are then absolute. */
   severalRoots: boolean;
-  /** How much of each search result is shown. */
-  excerptLines: number;
+  /** Otherwise a search result shows the few lines that match best. */
+  wholePassages: boolean;
   guardOff: boolean;
 }
 
 const nearestShown = 3;
-const maxLineLength = 400;
 
 export function renderAnswer(answer: Answer, layout: Layout): string {
   const { sentences, notes, choices } = answer;
@@ -48,7 +48,7 @@ export function renderAnswer(answer: Answer, layout: Layout): string {
 export function renderSearch(response: SearchResponse, layout: Layout): string {
   const results = response.results.map(
     (result, index) =>
-      `${index + 1}. ${heading(result, layout)}\n${indent(excerpt(result.text, response.terms, layout.excerptLines))}`,
+      `${index + 1}. ${heading(result, layout)}\n${indent(layout.wholePassages ? result.text : excerpt(result, response.terms))}`,
   );
   return paragraphs([corrections(response), ...(results.length > 0 ? results : ['Nothing was found.'])]);
 }
@@ -71,24 +71,6 @@ function withMarks(claim: Claim, footnotes: Footnotes, flagged: boolean): string
   const marks = `${doubt} ${numbers}`.trim();
   // Nothing may follow a closing fence on its line.
   return marks ? `${claim.text}${claim.text.endsWith('```') ? '\n' : ' '}${marks}` : claim.text;
-}
-
-/** The run of lines that holds most of the query's words. */
-function excerpt(text: string, terms: string[], length: number): string {
-  if (length === Infinity) return text;
-  const filled = text
-    .split('\n')
-    .filter((line) => line.trim())
-    .map((line) => line.slice(0, maxLineLength));
-  const matches = filled.map((_, start) => {
-    const run = filled
-      .slice(start, start + length)
-      .join('\n')
-      .toLowerCase();
-    return terms.filter((term) => run.includes(term.toLowerCase())).length;
-  });
-  const start = matches.indexOf(Math.max(...matches));
-  return filled.slice(start, start + length).join('\n');
 }
 
 function corrections({ corrections }: Understanding): string {

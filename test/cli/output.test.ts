@@ -8,7 +8,7 @@ import { jsonLine, plainText } from '../../src/cli/terminal.ts';
 import type { Answer, Claim } from '../../src/protocol/answers.ts';
 import { folderOf } from '../support/folders.ts';
 
-const layout = { severalRoots: false, excerptLines: 4, guardOff: false };
+const layout = { severalRoots: false, wholePassages: false, guardOff: false };
 const port = { root: '/w', path: 'README.md', startLine: 7, endLine: 7, text: 'Port 4180.' };
 const code = { root: '/w', path: 'src/boil.js', startLine: 1, endLine: 3, text: 'boil()' };
 const claims: Claim[] = [
