@@ -61,7 +61,7 @@ export function footnoteText(reply: Answer | undefined): string | undefined {
 }
 
 const refusal =
-  /\bI (do not|don['’]t) (know|have)|\bI(['’]m| am) (sorry|not sure|unable)|\bI (can['’]t|cannot)|\b(excerpts?|text|context|information)\b[^.]*\b(do|does)( not|n['’]t) (hold|contain|provide|mention|say|specify|include|have)|\bnot (mentioned|provided|specified|found|stated) in the (\w+ )?(excerpts?|text|context)/i;
+  /\bI (do not|don['’]t) (know|have)|\bI(['’]m| am) (sorry|not sure|unable)|\bI (can['’]t|cannot)|\b(excerpts?|text|context|information)\b[^.]*\b(do|does)( not|n['’]t) (\w+ly )?(hold|contain|provide|mention|say|state|specify|include|have)|\bnot (mentioned|provided|specified|found|stated) in the (\w+ )?(excerpts?|text|context)/i;
 
 /**
  * Undefined where the stock recipe declined. It does so in free text, so any refusal counts, wherever it stands,
