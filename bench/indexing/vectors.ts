@@ -36,7 +36,7 @@ export async function measureVectors(tree: Tree, scratch: string, settings: Sett
   const restart = await sync();
   const queries: Float32Array[] = [];
   for (const text of queriesFrom(new IndexStore(home, [root]), { root, files: sample }, queryCount)) {
-    queries.push(await embedQuestion(encoder, null, [], text));
+    queries.push((await embedQuestion(encoder, null, [], text)).vector);
   }
   const recall = () => recallAt10(new IndexStore(home, [root]), models.encoderFingerprint(), queries);
   const freshRecall = recall();
