@@ -9,8 +9,8 @@ import { WorkerProcess, WorkFailed } from './workerProcess.ts';
 export const parserFailure = 'its parser failed or took too long';
 
 export class Parsers {
-  /** More would wait for the one process that writes. */
-  readonly size = Math.min(3, availableParallelism());
+  /** Each takes about 200 MB, and two keep the one process that writes busy on prose. */
+  readonly size = Math.min(2, availableParallelism());
   private readonly all: WorkerProcess[];
   /** A stack, so that light work keeps to one process. */
   private readonly free: WorkerProcess[];

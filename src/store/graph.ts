@@ -12,7 +12,8 @@ export interface Neighbour {
 
 const linksPerPoint = 16;
 const buildBreadth = 128;
-const searchBreadth = 256;
+/** A larger graph needs a broader search for the same recall. */
+const searchBreadth = (points: number): number => Math.min(1024, 256 + Math.floor(points / 400));
 /** hnswlib wraps larger labels without a word. */
 const maxLabel = 2 ** 32 - 1;
 
@@ -65,7 +66,7 @@ export class Graph {
       return scored.sort((a, b) => b.score - a.score).slice(0, wanted);
     }
     // Set each time, because reading a file resets it to 10.
-    this.hnsw.setEf(Math.max(searchBreadth, wanted));
+    this.hnsw.setEf(Math.max(searchBreadth(this.size), wanted));
     const { neighbors, distances } = this.hnsw.searchKnn(Array.from(vector), wanted);
     return neighbors.map((label, rank) => ({ label, score: 1 - distances[rank]! }));
   }
