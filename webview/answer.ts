@@ -7,7 +7,7 @@ import { runningText, verdictList } from './claims.ts';
 import { button, fold, icon, link, remark } from './controls.ts';
 import { element, type Section } from './dom.ts';
 import { send } from './host.ts';
-import { quotedText } from './richText.ts';
+import { noteText } from './richText.ts';
 
 const noteIcons: Record<Note['kind'], string> = {
   warning: 'warning',
@@ -70,7 +70,7 @@ function noteSection(note: Note): HTMLElement {
     'div',
     { class: `note ${note.kind}` },
     element('p', { class: 'note-label' }, icon(noteIcons[note.kind]), note.label),
-    quotedText(note),
+    noteText(note),
     opener(note, 'row', placeName(note)),
   );
 }

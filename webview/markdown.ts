@@ -28,3 +28,8 @@ export function highlight(code: string, language: string): string {
     ? highlighter.highlight(code, { language, ignoreIllegals: true }).value
     : escapeHtml(code);
 }
+
+/** An example from a document does not say its language, so it is guessed among the usual ones. */
+export function highlightExample(code: string): string {
+  return highlighter.highlightAuto(code, ['javascript', 'python', 'bash', 'json', 'go', 'rust']).value;
+}

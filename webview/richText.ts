@@ -1,10 +1,11 @@
 /** Rendered Markdown and quotations. The only place where markup enters the page, all of it from markdown.ts. */
+import type { Note } from '../src/protocol/answers.ts';
 import type { Quotation } from '../src/protocol/places.ts';
 import { iconButton } from './controls.ts';
 import { element } from './dom.ts';
-import { dedent, isMarkdown } from '../src/protocol/excerpt.ts';
+import { dedent, readsAsMarkdown } from '../src/protocol/excerpt.ts';
 import { send } from './host.ts';
-import { highlight, markdownToHtml } from './markdown.ts';
+import { highlight, highlightExample, markdownToHtml } from './markdown.ts';
 
 export function richText(text: string): HTMLElement {
   const block = element('div', { class: 'markdown' });
@@ -19,15 +20,20 @@ export function richText(text: string): HTMLElement {
 
 /** Source lines exactly as they stand, coloured by their file's type. */
 export function sourceText({ text, path }: Quotation): HTMLElement {
-  const code = element('code');
-  code.innerHTML = highlight(dedent(text), path.split('.').at(-1)!);
-  return element('pre', { class: 'source' }, code);
+  return codeBlock(highlight(dedent(text), path.split('.').at(-1)!));
 }
 
-/** A quotation for reading: rendered when it is Markdown, else as code. */
-export function quotedText(quotation: Quotation): HTMLElement {
-  if (isMarkdown(quotation.path)) return richText(dedent(quotation.text));
-  return element('div', { class: 'code' }, sourceText(quotation), codeActions(dedent(quotation.text)));
+export function noteText(note: Note): HTMLElement {
+  const text = dedent(note.text);
+  if (readsAsMarkdown(note)) return richText(text);
+  const block = note.kind === 'example' ? codeBlock(highlightExample(text)) : sourceText(note);
+  return element('div', { class: 'code' }, block, codeActions(text));
+}
+
+function codeBlock(highlighted: string): HTMLElement {
+  const code = element('code');
+  code.innerHTML = highlighted;
+  return element('pre', { class: 'source' }, code);
 }
 
 function codeActions(code: string): HTMLElement {

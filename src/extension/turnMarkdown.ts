@@ -1,6 +1,6 @@
 /** Turns and answers as Markdown, for the clipboard and for chat. */
 import type { Answer, Claim } from '../protocol/answers.ts';
-import { dedent, isMarkdown } from '../protocol/excerpt.ts';
+import { dedent, readsAsMarkdown } from '../protocol/excerpt.ts';
 import type { Quotation } from '../protocol/places.ts';
 import type { GuardLevel } from '../protocol/settings.ts';
 import type { Turn } from '../protocol/view.ts';
@@ -25,7 +25,7 @@ export function answerMarkdown(answer: Answer, guard: GuardLevel): string {
     isAnswered ? claimsMarkdown(answer.sentences, guard !== 'off') : escapeText(answer.answer),
     ...answer.notes.flatMap((note) => [
       `**${escapeText(note.label)}** (${escapeText(placeLabel(note))})`,
-      isMarkdown(note.path) ? inertMarkdown(dedent(note.text)) : fenced(dedent(note.text)),
+      readsAsMarkdown(note) ? inertMarkdown(dedent(note.text)) : fenced(dedent(note.text)),
     ]),
     answer.choices.length > 0 && `Did you mean: ${escapeText(answer.choices.join(' / '))}`,
     remarks.length > 0 && `*${escapeText(remarks.join(' ')).trim()}*`,

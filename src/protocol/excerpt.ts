@@ -1,4 +1,5 @@
 /** Picks the lines of a passage that show why it was found, and the words to mark in them. */
+import type { Note } from './answers.ts';
 import type { Quotation } from './places.ts';
 
 const excerptLines = 3;
@@ -39,7 +40,12 @@ export function dedent(text: string): string {
   return lines.map((line) => line.slice(indent)).join('\n');
 }
 
-export function isMarkdown(path: string): boolean {
+/** An example comes without its fence, and a table's rows may come without their header: rendering would run them together. */
+export function readsAsMarkdown({ kind, path, text }: Note): boolean {
+  return isMarkdown(path) && kind !== 'example' && !text.trimStart().startsWith('|');
+}
+
+function isMarkdown(path: string): boolean {
   return /\.(md|mdx|markdown)$/i.test(path);
 }
 

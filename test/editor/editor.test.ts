@@ -60,12 +60,6 @@ test('a citation follows its text when the file changes', async () => {
   await cursorAt('options.md', 7);
 });
 
-test('Stop ends an answer', async () => {
-  const turn = await startQuestion(view, 'How many times is a job that fails tried again?');
-  await view.getByRole('button', { name: 'Stop', exact: true }).click();
-  assert.match(await (await finished(view, turn)).innerText(), /Stopped/);
-});
-
 test('threads survive a reload', async () => {
   const shown = await view.locator('article').allInnerTexts();
   await page.reload();
@@ -97,6 +91,14 @@ test("the guard checks another model's answer, and switches at once", async () =
     await (await ask(view, portQuestion)).locator('.doubted').innerText(),
     /9999[^]*(Not supported|Contradicted)/,
   );
+});
+
+test('Stop ends an answer that is being written, and keeps its sources', async () => {
+  writeFileSync(join(vscode.scratch, 'reply.json'), 'null');
+  const turn = await startQuestion(view, portQuestion);
+  await page.locator('.statusbar', { hasText: 'Parrot is silent' }).waitFor();
+  await view.getByRole('button', { name: 'Stop', exact: true }).click();
+  assert.match(await (await finished(view, turn)).innerText(), /Stopped[^]*options\.md/);
   await choose('Footnote: Choose Generator', 'This machine');
   await view.getByText('are sent to').waitFor({ state: 'detached' });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { dedent, excerpt, markTerms } from '../../src/protocol/excerpt.ts';
+import { dedent, excerpt, markTerms, readsAsMarkdown } from '../../src/protocol/excerpt.ts';
 
 test('marking loses no text, whatever the terms hold', () => {
   fc.assert(
@@ -37,4 +37,11 @@ test('an excerpt of a long line starts near the match', () => {
 
 test('dedent keeps relative indentation', () => {
   assert.equal(dedent('    if (a)\n\n      b();'), 'if (a)\n\n  b();');
+});
+
+test('an example or table rows from a Markdown file are shown as code', () => {
+  const note = { root: '/w', path: 'a.md', startLine: 1, endLine: 2, label: '' };
+  assert.equal(readsAsMarkdown({ ...note, kind: 'list', text: '- a\n- b' }), true);
+  assert.equal(readsAsMarkdown({ ...note, kind: 'list', text: '| a |\n| b |' }), false);
+  assert.equal(readsAsMarkdown({ ...note, kind: 'example', text: 'a()\nb()' }), false);
 });

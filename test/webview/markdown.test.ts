@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { Parser } from 'htmlparser2';
-import { highlight, markdownToHtml } from '../../webview/markdown.ts';
+import { highlight, highlightExample, markdownToHtml } from '../../webview/markdown.ts';
 import { hostileMarkdown } from '../support/hostileMarkdown.ts';
 
 const inertTags = new Set(
@@ -32,6 +32,7 @@ test('highlighting keeps the code as it is', () => {
   fc.assert(
     fc.property(hostileMarkdown, fc.constantFrom('js', 'html', 'md', 'unknown', 'constructor'), (code, language) => {
       assert.equal(inertText(highlight(code, language)), code);
+      assert.equal(inertText(highlightExample(code)), code);
     }),
     { seed: 2, numRuns: 300 },
   );

@@ -26,10 +26,17 @@ export function activate() {
         capabilities: {},
       },
     ],
-    provideLanguageModelChatResponse: async (_model, _messages, _options, progress) =>
-      progress.report(new vscode.LanguageModelTextPart(read('reply.json'))),
+    provideLanguageModelChatResponse: (_model, _messages, _options, progress) => reply(progress),
     provideTokenCount: async () => 1,
   });
+}
+
+/** Says what the test has written down; for null, it never answers. */
+async function reply(progress) {
+  const text = read('reply.json');
+  if (text !== null) return progress.report(new vscode.LanguageModelTextPart(text));
+  vscode.window.setStatusBarMessage('Parrot is silent');
+  await new Promise(() => {});
 }
 
 async function invoke(tool, input) {
