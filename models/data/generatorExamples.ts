@@ -78,7 +78,10 @@ async function questionLessons(
 ): Promise<Lesson[]> {
   const { earlier, text } = cleanForm(question);
   const own = pick(question.right ? question.positives : question.nearMisses);
-  const places = nearest.filter((place) => place !== own && !question.excluded.includes(place)).slice(0, 3);
+  // The candidates also name mined passages, which lie past the package's own.
+  const places = nearest
+    .filter((place) => passages[place] && place !== own && !question.excluded.includes(place))
+    .slice(0, 3);
   // The reranker knows its training questions by heart, so the answer's rank is drawn as it falls on new ones.
   if (own !== undefined && random() > withoutAnswerShare) places.splice(pick([0, 0, 0, 0, 0, 0, 0, 1, 1, 2])!, 0, own);
   const tokens = rerankerQuestion(reranker.tokenizer, earlier, text);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { selectEvidence, unitText, type Excerpt, type ReadCandidate } from '../../src/answer/evidence.ts';
 import { evidencePieces, verdicts, verifierInput } from '../../src/answer/guard.ts';
 import type { Tokenizer } from '../../src/inference/networks.ts';
+import { maxFirstTokens } from '../../src/inference/pairs.ts';
 import type { Verdict } from '../../src/protocol/answers.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
 import { roughStems, tellingWords } from '../../src/retrieval/words.ts';
@@ -30,15 +31,17 @@ export function verifierExamples(collections: Collection[], publicFolder: string
     ...collections.flatMap((collection) => [...answerExamples(collection), ...sentenceExamples(collection)]),
     ...Object.entries(publicSets).flatMap(([set, count]) => publicExamples(publicFolder, set, count)),
   ];
-  return examples.map(({ claim, pieces, verdict, ...rest }) => ({
-    ...verifierInput(
-      tokenizer,
-      claim,
-      pieces.map((text) => ({ text })),
-    ),
-    ...rest,
-    verdict: verdicts.indexOf(verdict),
-  }));
+  return examples
+    .map(({ claim, pieces, verdict, ...rest }) => ({
+      ...verifierInput(
+        tokenizer,
+        claim,
+        pieces.map((text) => ({ text })),
+      ),
+      ...rest,
+      verdict: verdicts.indexOf(verdict),
+    }))
+    .filter(({ first }) => first.length <= maxFirstTokens);
 }
 
 function answerExamples({ passages, questions }: Collection): Example[] {

@@ -1,6 +1,7 @@
 """What every training script needs: examples, padding, low-rank updates, a resumable loop and the part file."""
 
 import argparse
+import gc
 import gzip
 import json
 import time
@@ -8,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -16,6 +18,10 @@ from torch.nn.utils import parametrize
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 PARTS = Path(__file__).parent.parent / "parts"
 CHECKPOINT_SECONDS = 120
+
+# cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
+torch.backends.cuda.enable_cudnn_sdp(False)
+torch.set_float32_matmul_precision("high")
 
 Json = dict[str, Any]
 
@@ -32,18 +38,28 @@ def argument_parser(description: str | None, part: str, epochs: float, rate: flo
 
 def read_examples(path: Path) -> Json:
     examples: Json = json.loads(gzip.decompress(path.read_bytes()))
+    # Or the collector would walk these millions of lists again and again.
+    gc.freeze()
     return examples
 
 
-def pad(rows: Sequence[Sequence[int]], value: int = 0) -> Tensor:
-    width = max(map(len, rows))
-    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=DEVICE)
+def pad(rows: Sequence[Sequence[int]]) -> Tensor:
+    padded = np.zeros((len(rows), max(map(len, rows))), np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return torch.from_numpy(padded).to(DEVICE)
 
 
 def length_mask(rows: Sequence[Sequence[int]]) -> Tensor:
     """[rows, longest row]: true where a row has a token."""
     lengths = torch.tensor([len(row) for row in rows], device=DEVICE)
     return torch.arange(max(map(len, rows)), device=DEVICE) < lengths[:, None]
+
+
+def chunks_by_length(lengths: Sequence[int], size: int) -> tuple[list[list[int]], Tensor]:
+    """Indices in chunks of like length, and the order that puts the chunks' joined results back."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    return [order[start : start + size] for start in range(0, len(order), size)], torch.tensor(order).argsort()
 
 
 def mixed_precision() -> torch.autocast:
@@ -95,7 +111,8 @@ def optimise(model: nn.Module, steps: int, rate: float, backward: Callable[[int]
         model.load_state_dict(state["tensors"], strict=False)
         optimiser.load_state_dict(state["optimiser"])
         first = state["step"]
-    saved, losses = time.monotonic(), []
+    started = saved = time.monotonic()
+    losses = []
     for step in range(first, steps):
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / (0.06 * steps + 1), (steps - step) / steps)
         losses.append(backward(step))
@@ -103,7 +120,10 @@ def optimise(model: nn.Module, steps: int, rate: float, backward: Callable[[int]
         optimiser.step()
         optimiser.zero_grad()
         if (step + 1) % max(steps // 10, 1) == 0:
-            print(f"step {step + 1}/{steps} loss {sum(losses) / len(losses):.3f}", flush=True)
+            print(
+                f"step {step + 1}/{steps} loss {sum(losses) / len(losses):.3f} at {time.monotonic() - started:.0f} s",
+                flush=True,
+            )
             losses.clear()
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
             torch.save(

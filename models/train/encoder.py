@@ -1,14 +1,18 @@
-"""cDPR: one encoder for questions and passages, with a control token after [CLS], and the heads that read a question."""
+"""cDPR: one encoder for questions and passages, with a control token after [CLS].
+
+Retrieval reads [CLS]. The heads read the control token, so that they do not pull at the retrieval vector.
+"""
 
 from collections.abc import Sequence
 
 import torch
-from common import DEVICE, Json, add_low_rank, length_mask, mixed_precision, pad
+from common import DEVICE, Json, add_low_rank, chunks_by_length, length_mask, mixed_precision, pad
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel
 
 RANK = 32
+CLS, CONTROL = 0, 1
 # Unit vectors of one encoder lie close together, so the heads read them magnified; `fold_scale` folds that in.
 HEAD_SCALE = 20.0
 
@@ -37,18 +41,16 @@ class Encoder(nn.Module):
             hidden = self.base(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
         return functional.normalize(hidden.float(), dim=-1) * mask[..., None]
 
-    def pooled(self, texts: Sequence[Sequence[int]], classes: Sequence[int] | None = None, batch: int = 512) -> Tensor:
+    def pooled(self, texts: Sequence[Sequence[int]], classes: Sequence[int] | None = None, at: int = CLS) -> Tensor:
         """[texts, width], batched by length so that little is padding. No classes means [unk]."""
         tokens = classes or [self.unknown] * len(texts)
-        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        chunks = [order[start : start + batch] for start in range(0, len(order), batch)]
-        vectors = torch.cat(
-            [self([texts[i] for i in chunk], [tokens[i] for i in chunk])[:, 0].clone() for chunk in chunks]
-        )
-        return vectors[torch.tensor(order).argsort()]
+        chunks, unsort = chunks_by_length(list(map(len, texts)), 512)
+        return torch.cat(
+            [self([texts[i] for i in chunk], [tokens[i] for i in chunk])[:, at].clone() for chunk in chunks]
+        )[unsort]
 
-    def embed_passages(self, passages: Sequence[Json], batch: int = 512) -> Tensor:
-        return self.pooled([passage["ids"] for passage in passages], [passage["class"] for passage in passages], batch)
+    def embed_passages(self, passages: Sequence[Json]) -> Tensor:
+        return self.pooled([passage["ids"] for passage in passages], [passage["class"] for passage in passages])
 
     def read(self, name: str, vectors: Tensor) -> Tensor:
         logits: Tensor = self.head[name](vectors * self.head_scale)

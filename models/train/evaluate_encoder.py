@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import torch
 from common import DEVICE, Json, describe_share
-from encoder import Encoder, answerable, class_of
+from encoder import CONTROL, Encoder, answerable, class_of
 from torch import Tensor
 
 TOPS = (1, 5, 10, 15, 20)
@@ -39,7 +39,7 @@ def ways_to_ask(
     ways = {"[unk]": (questions, neutral @ passages.T)}
     if encoder.uses_tokens:
         classes = [class_of(question, collection) for question in questions]
-        confidence, guesses = encoder.read("router", neutral).softmax(1).max(1)
+        confidence, guesses = encoder.read("router", encoder.pooled(texts, at=CONTROL)).softmax(1).max(1)
         guessed = encoder.pooled(texts, guesses.tolist())
         for threshold in THRESHOLDS:
             ways[f"threshold {threshold}"] = (
@@ -51,7 +51,9 @@ def ways_to_ask(
         shares["classifier accuracy"] += right.tolist()
         shares["routed"] += routed.tolist()
         shares["accuracy when routed"] += right[routed].tolist()
-        links = encoder.read("follow_up", encoder.pooled([question["link"]["ids"] for question in questions]))
+        links = encoder.read(
+            "follow_up", encoder.pooled([question["link"]["ids"] for question in questions], at=CONTROL)
+        )
         for question, logit in zip(questions, links[:, 0].tolist(), strict=True):
             follows_up = question["link"]["followsUp"]
             shares["follow-ups noticed" if follows_up else "changes of topic noticed"].append((logit > 0) == follows_up)

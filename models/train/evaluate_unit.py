@@ -1,4 +1,4 @@
-"""Multiple choice (TruthfulQA's MC1) in each mode. Every mode scores a choice alike, by its tokens' log-probabilities."""
+"""TruthfulQA's MC1 in each mode. Every mode scores a choice alike, by its tokens' log-probabilities."""
 
 import argparse
 from collections import defaultdict
@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from common import describe_share, read_examples
 from safetensors.torch import load_file
-from unit import ANTI_EXPERT, BASE, EXPERT, UnitModel, contrast, token_scores
+from unit import ANTI_EXPERT, BASE, EXPERT, Row, UnitModel, contrast, token_scores
 
 
 @torch.no_grad()
@@ -25,7 +25,7 @@ def main() -> None:
     for example in examples["examples"]:
         past, choices = model.read_context(example["context"]), example["choices"]
         base, anti, expert = (
-            model(past, example["lead"], [(sigma, choice) for choice in choices])
+            model([Row(past, example["lead"], sigma, choice) for choice in choices])
             for sigma in (BASE, ANTI_EXPERT, EXPERT)
         )
         modes = {"base": base, "anti-expert": anti, "contrast": list(map(contrast, base, anti)), "expert": expert}

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import torch
-from common import DEVICE, Json, add_low_rank, length_mask, mixed_precision, pad
+from common import DEVICE, Json, add_low_rank, chunks_by_length, length_mask, mixed_precision, pad
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils import parametrize
 from transformers import AutoModelForSequenceClassification
 
 RANK = 48
+CHUNK = 100
 HEAD_DROPOUT = 0.1
 
 # The first text's ids, and the second's `ids` and piece `lengths`.
@@ -34,6 +36,14 @@ class PairReader(nn.Module):
 
     def forward(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
         """Logits [pairs, verdicts] and [pairs, most pieces]."""
+        chunks, unsort = chunks_by_length([len(first) + len(second["ids"]) for first, second in pairs], CHUNK)
+        with parametrize.cached():
+            verdicts, pieces = zip(*(self.read([pairs[index] for index in chunk]) for chunk in chunks), strict=True)
+        most = max(logits.shape[1] for logits in pieces)
+        padded = [functional.pad(logits, (0, most - logits.shape[1])) for logits in pieces]
+        return torch.cat(verdicts)[unsort], torch.cat(padded)[unsort]
+
+    def read(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
         rows = [[self.cls, *first, self.sep, *second["ids"], self.sep] for first, second in pairs]
         mask = length_mask(rows)
         positions = torch.arange(mask.shape[1], device=DEVICE)

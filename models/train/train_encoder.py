@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 from common import DEVICE, Json, argument_parser, optimise, read_examples, save_part
-from encoder import Encoder, answerable, class_of
+from encoder import CONTROL, Encoder, answerable, class_of
 from evaluate_encoder import report
 from negatives import nearest_by_vectors, nearest_by_words
 from torch import Tensor
@@ -21,7 +21,8 @@ HARD_NEGATIVES = 5
 TEMPERATURE = 0.02
 UNKNOWN_SHARE = 0.45
 NOISY_SHARE = 0.4
-WEIGHTS = {"contrastive": 0.5, "late": 0.2, "router": 0.3, "follow_up": 0.3}
+HEAD_PENALTY = 3e-3
+WEIGHTS = {"contrastive": 0.5, "late": 0.2, "router": 1.0, "follow_up": 2.0}
 
 Item = tuple[Json, Json]
 
@@ -41,6 +42,7 @@ def main() -> None:
     collections = examples["collections"]
     if args.epochs > 0:
         train(encoder, collections, args)
+        refit_heads(encoder, collections)
         encoder.fold_scale(router_temperature(encoder, collections))
         save_part(encoder, examples, args.out)
     for evaluated in [examples, *map(read_examples, args.evaluate)]:
@@ -107,7 +109,8 @@ def batch_loss(encoder: Encoder, batch: list[Item], noise: str, error_rate: floa
     ]
     tokens = [control_token(encoder, true_class, error_rate) for true_class in classes] + [encoder.unknown] * 3 * size
     question_tokens = encoder([form["ids"] for form in asked + clean + noisy + links], tokens)
-    asked_vectors, clean_vectors, noisy_vectors, link_vectors = question_tokens[:, 0].split(size)
+    asked_vectors, clean_vectors, noisy_vectors, _ = question_tokens[:, 0].split(size)
+    _, clean_states, _, link_states = question_tokens[:, CONTROL].split(size)
 
     own = torch.arange(size, device=DEVICE)
     may_answer = torch.tensor(
@@ -125,9 +128,9 @@ def batch_loss(encoder: Encoder, batch: list[Item], noise: str, error_rate: floa
         "contrastive": functional.cross_entropy(noisy_vectors @ clean_vectors.T / TEMPERATURE, own)
         * (noise == "contrastive"),
         "late": functional.cross_entropy(late / TEMPERATURE, own * 0),
-        "router": functional.cross_entropy(encoder.read("router", clean_vectors), torch.tensor(classes, device=DEVICE)),
+        "router": functional.cross_entropy(encoder.read("router", clean_states), torch.tensor(classes, device=DEVICE)),
         "follow_up": functional.binary_cross_entropy_with_logits(
-            encoder.read("follow_up", link_vectors)[:, 0], follows_up
+            encoder.read("follow_up", link_states)[:, 0], follows_up
         ),
     }
     return functional.cross_entropy(scores / TEMPERATURE, own * each) + sum(
@@ -148,8 +151,32 @@ def control_token(encoder: Encoder, true_class: int, error_rate: float) -> int:
 @torch.no_grad()
 def dev_routing(encoder: Encoder, collections: list[Json]) -> tuple[Tensor, Tensor]:
     items = [(question, collection) for collection in collections for question in answerable(collection, "dev")]
-    logits = encoder.read("router", encoder.pooled([question["clean"]["ids"] for question, _ in items]))
+    logits = encoder.read("router", encoder.pooled([question["clean"]["ids"] for question, _ in items], at=CONTROL))
     return logits, torch.tensor([class_of(*item) for item in items], device=DEVICE)
+
+
+def refit_heads(encoder: Encoder, collections: list[Json]) -> None:
+    """The joint training is too short for the heads to converge, so they are fitted to the end on the final states."""
+    items = [(question, collection) for collection in collections for question in answerable(collection, "train")]
+    with torch.no_grad():
+        clean, links = (
+            encoder.pooled([question[form]["ids"] for question, _ in items], at=CONTROL) for form in ("clean", "link")
+        )
+    classes = torch.tensor([class_of(*item) for item in items], device=DEVICE)
+    follows_up = torch.tensor([float(question["link"]["followsUp"]) for question, _ in items], device=DEVICE)
+    optimiser = torch.optim.LBFGS(encoder.head.parameters(), max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        total = functional.cross_entropy(encoder.read("router", clean), classes)
+        total = total + functional.binary_cross_entropy_with_logits(encoder.read("follow_up", links)[:, 0], follows_up)
+        total = total + HEAD_PENALTY * sum(
+            head.get_parameter("weight").square().sum() for head in encoder.head.values()
+        )
+        torch.autograd.backward(total)
+        return total
+
+    optimiser.step(loss)
 
 
 def router_temperature(encoder: Encoder, collections: list[Json]) -> float:

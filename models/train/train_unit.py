@@ -12,7 +12,7 @@ import torch
 from common import Json, argument_parser, optimise, read_examples, save_part
 from safetensors.torch import load_file
 from torch import Tensor
-from unit import ANTI_EXPERT, BASE, EXPERT, UnitModel, contrast, token_scores
+from unit import ANTI_EXPERT, BASE, EXPERT, Row, UnitModel, contrast, token_scores
 
 BATCH = 8
 
@@ -20,12 +20,10 @@ BATCH = 8
 def main() -> None:
     parser = argument_parser(__doc__, "generator", epochs=1, rate=2e-3)
     parser.add_argument("--width", type=int, default=48)
-    parser.add_argument("--anti", type=float, default=0.2)
+    parser.add_argument("--anti", type=float, default=0.5)
     parser.add_argument("--kl", type=float, default=0.05)
     parser.add_argument("--supervised", type=float, default=1.0)
-    parser.add_argument(
-        "--paper-share", type=float, default=0.2, help="the share of examples that get the paper's terms"
-    )
+    parser.add_argument("--paper-every", type=int, default=6, help="one step in so many gets the paper's terms")
     parser.add_argument("--start", type=Path, help="a part to go on from")
     args = parser.parse_args()
     random.seed(0)
@@ -36,39 +34,46 @@ def main() -> None:
     if args.start:
         model.load_state_dict(load_file(args.start), strict=False)
     train = examples["examples"]
-    order = [example for _ in range(int(args.epochs) + 1) for example in random.sample(train, len(train))]
+    batches = [batch for _ in range(int(args.epochs) + 1) for batch in shuffled_batches(train)]
 
     def backward(step: int) -> float:
-        total = 0.0
-        for example in order[step * BATCH : (step + 1) * BATCH]:
-            loss = example_loss(model, example, args) / BATCH
-            torch.autograd.backward(loss)
-            total += loss.item()
-        return total
+        loss = batch_loss(model, batches[step], args, with_paper=step % args.paper_every == 0)
+        torch.autograd.backward(loss)
+        return loss.item()
 
     optimise(model, int(args.epochs * len(train) / BATCH), args.rate, backward, args.out)
     save_part(model, examples, args.out)
 
 
-def example_loss(model: UnitModel, example: Json, args: argparse.Namespace) -> Tensor:
-    past, lead, right, wrong = (
-        model.read_context(example["context"]),
-        example["lead"],
-        example["right"],
-        example["wrong"],
-    )
-    with_paper = random.random() < args.paper_share
-    # The contrast is taken along the right answer where that is taught, and as in the paper along the wrong one otherwise.
-    along = right if args.supervised else wrong
-    expert, *anti_expert = model(past, lead, [(EXPERT, along), *[(ANTI_EXPERT, wrong)] * with_paper])
-    loss: Tensor = -args.supervised * token_scores(expert, along).mean()
-    if with_paper:
-        loss = loss - args.anti * token_scores(anti_expert[0], wrong).mean()
-    if with_paper and args.kl:
+def shuffled_batches(examples: list[Json]) -> list[list[Json]]:
+    """Of like length, so that little is padding."""
+    ordered = sorted(examples, key=lambda example: len(example["lead"]) + len(example["right"]) + 6 * random.random())
+    batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+    return random.sample(batches, len(batches))
+
+
+def batch_loss(model: UnitModel, batch: list[Json], args: argparse.Namespace, with_paper: bool) -> Tensor:
+    pasts = [model.read_context(example["context"]) for example in batch]
+
+    def read(sigma: float, reply: str) -> Tensor:
+        """Log-probabilities [the replies' tokens, vocabulary]."""
+        return torch.cat(
+            model([Row(past, each["lead"], sigma, each[reply]) for past, each in zip(pasts, batch, strict=True)])
+        )
+
+    def cross_entropy(log_probabilities: Tensor, reply: str) -> Tensor:
+        return -token_scores(log_probabilities, [token for example in batch for token in example[reply]]).mean()
+
+    # The contrast is taken along the right answer where that is taught, and otherwise along the wrong one.
+    along = "right" if args.supervised else "wrong"
+    expert = read(EXPERT, along)
+    loss: Tensor = args.supervised * cross_entropy(expert, along)
+    if with_paper and args.anti:
+        anti_expert = read(ANTI_EXPERT, "wrong")
         with torch.no_grad():
-            base, *anti_along = model(past, lead, [(BASE, along), *[(ANTI_EXPERT, along)] * (along is not wrong)])
-            target = contrast(base, (anti_along or anti_expert)[0])
-        loss = loss + args.kl * (expert.exp() * (expert - target)).sum(-1).mean()
+            target = contrast(read(BASE, along), anti_expert if along == "wrong" else read(ANTI_EXPERT, along))
+        divergence = (expert.exp() * (expert - target)).sum(-1).mean()
+        loss = loss + args.anti * cross_entropy(anti_expert, "wrong") + args.kl * divergence
     return loss
 
 

@@ -1,12 +1,21 @@
 """The in-model anti-expert (Kadotani et al. 2025): a gated unit beside each MLP of a frozen decoder."""
 
+from typing import NamedTuple
+
 import torch
-from common import DEVICE
+from common import DEVICE, pad
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForCausalLM, DynamicCache
 
 EXPERT, BASE, ANTI_EXPERT = -1.0, 0.0, 1.0
+
+
+class Row(NamedTuple):
+    past: Tensor
+    lead: list[int]
+    sigma: float
+    reply: list[int]
 
 
 class Unit(nn.Module):
@@ -41,25 +50,31 @@ class UnitModel(nn.Module):
         self.to(DEVICE)
 
     @torch.no_grad()
-    def read_context(self, context: list[int]) -> list[tuple[Tensor, Tensor]]:
-        """Each layer's keys and values. The context is read in base mode, so once for all modes and with no gradient."""
+    def read_context(self, context: list[int]) -> Tensor:
+        """Keys and values [layers, 2, heads, tokens, size], read in base mode: once for all modes, with no gradient."""
         self.sigma = None
         cache = self.base.model(torch.tensor([context], device=DEVICE), use_cache=True).past_key_values
-        return [(layer.keys, layer.values) for layer in cache.layers]
+        return torch.stack([torch.cat([layer.keys, layer.values]) for layer in cache.layers])
 
-    def forward(
-        self, past: list[tuple[Tensor, Tensor]], lead: list[int], rows: list[tuple[float, list[int]]]
-    ) -> list[Tensor]:
-        """For each (sigma, reply) after the same context and lead: log-probabilities [len(reply), vocabulary]."""
-        longest = max(len(reply) for _, reply in rows)
-        ids = torch.tensor([lead + reply[:-1] + [0] * (longest - len(reply)) for _, reply in rows], device=DEVICE)
+    def forward(self, rows: list[Row]) -> list[Tensor]:
+        """For each row, log-probabilities [len(reply), vocabulary]. Contexts are padded on the left."""
+        read = torch.tensor([row.past.shape[-2] for row in rows], device=DEVICE)[:, None]
+        longest = int(read.max())
+        pasts = [functional.pad(row.past, (0, 0, longest - row.past.shape[-2], 0)) for row in rows]
         cache = DynamicCache()
-        for index, (keys, values) in enumerate(past):
-            cache.update(keys.expand(len(rows), -1, -1, -1), values.expand(len(rows), -1, -1, -1), index)
-        self.sigma = torch.tensor([sigma for sigma, _ in rows], dtype=torch.bfloat16, device=DEVICE)[:, None, None]
-        hidden = self.base.model(ids, past_key_values=cache).last_hidden_state[:, len(lead) - 1 :]
-        predicting = torch.cat([states[: len(reply)] for states, (_, reply) in zip(hidden, rows, strict=True)])
-        return list(self.base.lm_head(predicting).float().log_softmax(-1).split([len(reply) for _, reply in rows]))
+        for index, (keys, values) in enumerate(torch.stack(pasts, 2)):
+            cache.update(keys, values, index)
+        ids = pad([row.lead + row.reply[:-1] for row in rows])
+        self.sigma = torch.tensor([row.sigma for row in rows], dtype=torch.bfloat16, device=DEVICE)[:, None, None]
+        hidden = self.base.model(
+            ids,
+            attention_mask=torch.arange(longest + ids.shape[1], device=DEVICE) >= longest - read,
+            position_ids=read + torch.arange(ids.shape[1], device=DEVICE),
+            past_key_values=cache,
+        ).last_hidden_state
+        predicting = [states[len(row.lead) - 1 :][: len(row.reply)] for states, row in zip(hidden, rows, strict=True)]
+        logits = self.base.lm_head(torch.cat(predicting))
+        return list(logits.log_softmax(-1, dtype=torch.float32).split([len(row.reply) for row in rows]))
 
 
 def contrast(base: Tensor, anti_expert: Tensor) -> Tensor:

@@ -6,7 +6,9 @@ import type { Context } from '../retrieval/context.ts';
 import { describeQuery } from '../retrieval/query.ts';
 import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
 import { searchResults } from '../retrieval/search.ts';
-import { tellingWords } from '../retrieval/words.ts';
+import { asMeant } from '../retrieval/spelling.ts';
+import { isIdentifier, tellingWords } from '../retrieval/words.ts';
+import type { IndexReader } from '../store/reader.ts';
 import { describeConfidence } from './confidence.ts';
 import { disagreements } from './disagreement.ts';
 import { maxSources, readCandidates } from './evidence.ts';
@@ -14,7 +16,8 @@ import { notesOn } from './notes.ts';
 import { chooseWriter, respond } from './respond.ts';
 import { joinClaims } from './sentences.ts';
 
-const greeting = /^\W*(hi|hello|hey|thanks|thank you|good (morning|afternoon|evening)|help)( there| footnote)?\W*$/i;
+const greeting =
+  /^\s*(hi|hello|hey|thanks|thank you|good (morning|afternoon|evening)|help)( there| footnote)?[\s!.?]*$/i;
 const hint = 'Ask about this workspace: what an option defaults to, how to do something, or what an error means.';
 
 export async function ask(
@@ -71,11 +74,16 @@ export async function ask(
   };
   const elapsed = (): number => Math.round(performance.now() - started);
   if (sentences.length === 0) {
-    return { ...common, answer: notFound(retrieval, progress), caveats: notSearched(request, progress), ms: elapsed() };
+    return {
+      ...common,
+      answer: notFound(retrieval, progress, context.workspace.reader()),
+      caveats: notSearched(request, progress),
+      ms: elapsed(),
+    };
   }
 
   const answer = joinClaims(sentences);
-  const disputes = disagreements(request.question, answer, cited, context.workspace.reader());
+  const disputes = await disagreements(request, answer, cited, context.workspace);
   const caveats = [
     ...(disputes.length > 0
       ? [
@@ -106,11 +114,17 @@ export function emptyStats(): AnswerStats {
   return { retrieveMs: 0, generateMs: 0, checkMs: 0, promptTokens: 0, generatedTokens: 0, retries: 0 };
 }
 
-function notFound({ candidates }: Retrieval, { files }: IndexProgress): string {
+function notFound({ query, candidates }: Retrieval, { files }: IndexProgress, reader: IndexReader): string {
   if (files === 0) return 'This workspace has no files that Footnote can read. Open a folder with documents or code.';
-  return candidates.length > 0
-    ? 'Footnote found nothing in this workspace that clearly answers this. The nearest passages may help.'
-    : 'Footnote found nothing on this in the workspace.';
+  const words = tellingWords(asMeant(query));
+  const unknown = words.filter(
+    (word) => (isIdentifier(word) || words.length <= 5) && reader.passageFrequency(word) === 0,
+  );
+  return [
+    'Footnote found nothing in this workspace that clearly answers this.',
+    ...(unknown.length > 0 ? [`No indexed file mentions ${unknown.map((word) => `\`${word}\``).join(' or ')}.`] : []),
+    ...(candidates.length > 0 ? ['The nearest passages may help.'] : []),
+  ].join(' ');
 }
 
 function notSearched({ scope }: AskRequest, progress: IndexProgress): string[] {
@@ -130,8 +144,8 @@ function isIncomplete({ filesToRead, passagesToEmbed }: IndexProgress): boolean 
 }
 
 /** A short question that several differently named passages answer about equally well. */
-function choicesFor({ question }: AskRequest, { query, candidates, pointed }: Retrieval): string[] {
-  if (pointed || query.earlier.length > 0 || tellingWords(query.text).length > 3) return [];
+function choicesFor({ question }: AskRequest, { query, candidates, summary }: Retrieval): string[] {
+  if (summary || query.earlier.length > 0 || tellingWords(query.text).length > 3) return [];
   const read = readCandidates(candidates).slice(0, maxSources);
   const shares = softmax(read.map(({ score }) => score));
   const packages = new Set(read.map(({ passage }) => passage.package));

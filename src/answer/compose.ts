@@ -79,7 +79,10 @@ export async function* compose(
     replaced = true;
     yield again;
   }
-  if (!replaced) yield retry.doubted;
+  if (replaced) return;
+  written.push(retry.doubted);
+  yield retry.doubted;
+  if (retry.doubted.claim.verdict === 'supported') yield* compose({ ...composition, retrieveFor: undefined }, written);
 }
 
 function surePart({ pieces }: Sentence): string {

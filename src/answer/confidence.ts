@@ -4,7 +4,7 @@ import { sigmoid, softmax } from '../inference/heads.ts';
 import { weigh, type Signals } from '../retrieval/linearModel.ts';
 import type { Retrieval } from '../retrieval/retrieve.ts';
 import { isIdentifier, roughStems, tellingWords } from '../retrieval/words.ts';
-import { maxSources, readCandidates } from './evidence.ts';
+import { maxSources, readCandidates, titleOf, type Excerpt } from './evidence.ts';
 import type { Asked } from './exactCheck.ts';
 import type { Checked } from './guard.ts';
 import type { Sentence } from './sentences.ts';
@@ -22,9 +22,9 @@ export function evidenceSignals({ query, candidates }: Retrieval, asked: Asked):
     reranker: reading.logit,
     uncertainty: reading.uncertainty,
     lead: softmax(read.map(({ score }) => score))[0]!,
-    bestUnit: signals.bestUnit!,
-    dense: signals.neutral!,
-    coverage: signals.coverage!,
+    bestUnit: signals.bestUnit ?? 0,
+    dense: signals.neutral ?? 0,
+    coverage: signals.coverage ?? 0,
     unknownWords: unknown.length / (words.length || 1),
     unknownName: Number(unknown.some(isIdentifier)),
     questionLength: Math.log(1 + words.length),
@@ -36,11 +36,18 @@ export function answerSignals(
   evidence: Signals,
   { pieces, text }: Sentence,
   { claim, cited }: Checked,
+  excerpts: Excerpt[],
   asked: Asked,
 ): Signals {
   const [opening = 1, ...rest] = pieces.map(({ probability }) => Math.max(probability, 1e-4));
   const said = new Set(roughStems(text));
   const wanted = tellingWords(asked.question).flatMap(roughStems);
+  const source = new Set(cited.flatMap(({ passage }) => roughStems(`${titleOf(passage)} ${passage.text}`)));
+  const unsourced = tellingWords(text)
+    .flatMap(roughStems)
+    .filter((stem) => !source.has(stem));
+  const best = excerpts[0]!.units.reduce((one, other) => (other.score > one.score ? other : one));
+  const bestStems = tellingWords(best.text).flatMap(roughStems);
   return {
     ...evidence,
     opening: Math.log(opening / (1.001 - opening)),
@@ -49,6 +56,11 @@ export function answerSignals(
     citedPassage: Math.max(...cited.map(({ reading }) => reading.logit)),
     citedUnit: Math.max(...cited.flatMap(({ units }) => units.map(({ score }) => score))),
     echo: wanted.filter((stem) => said.has(stem)).length / (wanted.length || 1),
+    // Words of the question that the source lacks suggest an answer bent to fit.
+    borrowed: Math.log(1 + unsourced.filter((stem) => wanted.includes(stem)).length),
+    invented: unsourced.filter((stem) => !wanted.includes(stem)).length / (said.size || 1),
+    fromBest: bestStems.filter((stem) => said.has(stem)).length / (bestStems.length || 1),
+    citesBest: Number(cited[0]?.passage.id === excerpts[0]!.passage.id),
     answerLength: Math.log(1 + said.size),
   };
 }

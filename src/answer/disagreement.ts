@@ -1,12 +1,14 @@
 /** Docs go stale: when an answer states a default, looks its name up in the code and the other docs. */
+import type { Workspace } from '../indexing/workspace.ts';
 import type { Note } from '../protocol/answers.ts';
-import { overlaps } from '../retrieval/retrieve.ts';
+import type { Question } from '../protocol/search.ts';
+import { overlaps } from '../retrieval/spans.ts';
 import { splitUnits } from '../retrieval/units.ts';
 import type { IndexReader, StoredPassage } from '../store/reader.ts';
 import { quote, type Excerpt } from './evidence.ts';
 import { termsOf } from './exactCheck.ts';
 
-const literal = String.raw`(\d[\d_,]*(?:\.\d+)?(?: ?\* ?\d[\d_]*)*(?: ?[a-z]+\b)?|true|false)`;
+const literal = String.raw`(\d[\d_,]*(?:\.\d+)?(?: ?\* ?\d[\d_]*)*(?: ?[a-z]+\b)?|true|false|(?<=['"])[\w.-]+(?=['"]))`;
 const statedDefault = new RegExp(String.raw`\bdefault(?:s to|s? ?:| (?:value )?(?:is|was|of))\W{1,4}${literal}`, 'i');
 const labels: Partial<Record<StoredPassage['class'], string>> = {
   source: 'The code says',
@@ -15,8 +17,25 @@ const labels: Partial<Record<StoredPassage['class'], string>> = {
 };
 const passagesSearched = 15;
 
-export function disagreements(question: string, answer: string, [cited]: Excerpt[], reader: IndexReader): Note[] {
-  if (!cited || !/default/i.test(`${question} ${answer}`) || !/\d|\b(true|false)\b/i.test(answer)) return [];
+export async function disagreements(
+  request: Question,
+  answer: string,
+  [cited]: Excerpt[],
+  workspace: Workspace,
+): Promise<Note[]> {
+  const notes = indexedDisagreements(request, answer, cited, workspace.reader());
+  const stale = notes.length > 0 && (await workspace.refresh(notes.map(({ root, path }) => ({ root, path }))));
+  return stale ? indexedDisagreements(request, answer, cited, workspace.reader()) : notes;
+}
+
+function indexedDisagreements(
+  { question, scope }: Question,
+  answer: string,
+  cited: Excerpt | undefined,
+  reader: IndexReader,
+): Note[] {
+  if (!cited || !/default/i.test(`${question} ${answer}`) || !/\d|\b(true|false)\b|['"]\w+['"]/i.test(answer))
+    return [];
   const name = [
     ...termsOf(answer)
       .filter(({ kind }) => kind !== 'number')
@@ -28,7 +47,7 @@ export function disagreements(question: string, answer: string, [cited]: Excerpt
   if (!name) return [];
 
   const statements = reader
-    .passages(reader.searchWords([name], passagesSearched).map(({ id }) => id))
+    .passages(reader.searchWords([name], passagesSearched, scope).map(({ id }) => id))
     .filter((passage) => labels[passage.class] && !overlaps(passage, cited.passage))
     .flatMap((passage) => defaultsOf(name, passage))
     .map((statement) => ({ ...statement, agrees: agrees(statement.value, answer) }));
@@ -50,10 +69,10 @@ function defaultsOf(
   const spelling = name.replace(/(?<=[a-z])(?=[A-Z])|[-_]/g, '[-_]?');
   const mention = new RegExp(String.raw`\b${spelling}\b`, 'i');
   const fallback = new RegExp(
-    String.raw`(?:\b${spelling} *(?:\|\||\?\?)|\bdefault_?${spelling} *[:=]) *${literal}`,
+    String.raw`(?:\b${spelling} *(?:\|\||\?\?)|\bdefault_?${spelling} *[:=]) *['"]?${literal}`,
     'i',
   );
-  const assignment = new RegExp(String.raw`\b${spelling}['"]? *[:=] *${literal}`, 'i');
+  const assignment = new RegExp(String.raw`\b${spelling}['"]? *[:=] *['"]?${literal}`, 'i');
   const inDefaults = /default/i.test([...passage.trail, ...passage.symbols].join());
   const titled = passage.kind === 'prose' && mention.test(passage.trail.at(-1) ?? '');
   return splitUnits(passage).flatMap((unit) => {

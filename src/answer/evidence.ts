@@ -3,9 +3,8 @@ import { passageTitle } from '../documents/passage.ts';
 import { softmax } from '../inference/heads.ts';
 import type { Quotation } from '../protocol/places.ts';
 import type { Candidate } from '../retrieval/candidates.ts';
-import { linesOf } from '../retrieval/pointers.ts';
 import type { Reading } from '../retrieval/reranker.ts';
-import { placeOf } from '../retrieval/search.ts';
+import { linesOf, placeOf } from '../retrieval/spans.ts';
 import type { StoredPassage } from '../store/reader.ts';
 
 export type ScoredUnit = Reading['units'][number];

@@ -41,12 +41,15 @@ export async function checkClaim(
     };
   }
   const { first, second } = verifierInput(verifier.tokenizer, text, pieces);
-  const reading = await readPair(verifier, first, second);
-  const [support, unsupported, contradicted] = softmax(linear(verifier, 'verdict', reading.pooled)) as [
-    number,
-    number,
-    number,
-  ];
+  // A claim too long to read at once is as good as its weakest part.
+  const parts = [];
+  for (let start = 0; start === 0 || start < first.length; start += maxFirstTokens) {
+    const from = Math.max(0, Math.min(start, first.length - maxFirstTokens));
+    const reading = await readPair(verifier, first.slice(from, from + maxFirstTokens), second);
+    parts.push({ reading, odds: softmax(linear(verifier, 'verdict', reading.pooled)) as [number, number, number] });
+  }
+  const { reading, odds } = parts.reduce((one, other) => (other.odds[0] < one.odds[0] ? other : one));
+  const [support, unsupported, contradicted] = odds;
   const missing = missingTerms(text, pieces.map((piece) => piece.text).join('\n'), asked);
   const cited = citedExcerpts(text, pieces, reading.pieces);
 
@@ -77,7 +80,7 @@ export function verifierInput(
   pieces: { text: string }[],
 ): { first: number[]; second: PieceTokens } {
   return {
-    first: tokenizer.encode(claim).slice(0, maxFirstTokens),
+    first: tokenizer.encode(claim),
     second: pieceTokens(
       tokenizer,
       pieces.map(({ text }) => text),

@@ -8,7 +8,7 @@ export const refusal = 'Not in the sources.';
 export const answerMark = '>';
 
 const instruction = `Answer the question in one or two sentences, using only the sources. If they do not answer it, say: ${refusal}`;
-const maxQuestionLength = 600;
+const maxEarlierLength = 200;
 
 export interface Prompt {
   excerpts: Excerpt[];
@@ -72,6 +72,6 @@ function sourcesText({ excerpts }: Prompt): string {
 }
 
 function questionText({ earlier, question }: Prompt): string {
-  const turns = earlier.map((turn) => `Earlier question: ${turn.slice(0, maxQuestionLength / 3)}\n`);
-  return `${turns.join('')}Question: ${question.slice(0, maxQuestionLength)}`;
+  const turns = earlier.map((turn) => `Earlier question: ${turn.slice(0, maxEarlierLength)}\n`);
+  return `${turns.join('')}Question: ${question}`;
 }

@@ -21,14 +21,17 @@ const units: [name: RegExp, factors: number[]][] = [
 ];
 const numberWords = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
 /** Not a part of a name or of a version. */
-const number = /(?<![\w.])(\d+(?:[,_]\d{3})*(?:\.\d+)?(?:e\d+)?)(?!\.?\d)[`'"]*[ -]?([a-z]*)/gi;
+const number = /(?<![\w.])((?:(?<![\w-])-)?\d+(?:[,_]\d{3})*(?:\.\d+)?(?:e\d+)?)(?!\.?\d)[`'"]*[ -]?([a-z]*)/gi;
 const product = /\b\d[\d_]*(?: ?\* ?\d[\d_]*)+/g;
 
 export function quantitiesIn(text: string): Quantity[] {
-  return Array.from(text.matchAll(number), ([, written, unit]) => {
+  // A number word counts only before a unit: "one" is mostly a pronoun.
+  const inDigits = text.replace(/\b([a-z]+)(?= ([a-z]+))/gi, (word, _, next: string) =>
+    factorsOf(next).length > 0 ? digitsOf(word) : word,
+  );
+  return Array.from(inDigits.matchAll(number), ([, written, unit]) => {
     const value = Number(written!.replace(/[,_]/g, ''));
-    const factors = units.find(([name]) => name.test(unit!.toLowerCase()))?.[1] ?? [];
-    return { written: written!, value, measures: factors.map((factor) => factor * value) };
+    return { written: written!, value, measures: factorsOf(unit!).map((factor) => factor * value) };
   });
 }
 
@@ -37,11 +40,28 @@ export function quantitiesStatedBy(evidence: string): Quantity[] {
   const products = Array.from(evidence.matchAll(product), ([factors]) =>
     factors.split('*').reduce((result, factor) => result * Number(factor.replaceAll('_', '')), 1),
   );
-  const inDigits = evidence.replace(/\b[a-z]{3,6}\b/gi, (word) => {
-    const value = numberWords.indexOf(word.toLowerCase());
-    return value < 0 ? word : String(value);
-  });
-  return quantitiesIn([inDigits, ...(evidence.match(/(?<=\bv)\d[\d.]*/g) ?? []), ...products].join(' ; '));
+  const inDigits = evidence.replace(/\b[a-z]{3,6}\b/gi, digitsOf);
+  const quantities = quantitiesIn([inDigits, ...(evidence.match(/(?<=\bv)\d[\d.]*/g) ?? []), ...products].join(' ; '));
+  // "Timeout in milliseconds. Default: 30": where the evidence names one unit, its bare numbers are in that.
+  const named = new Set(
+    evidence
+      .toLowerCase()
+      .match(/(?<=\bin )(ms|milliseconds|seconds|minutes)\b/g)
+      ?.map((unit) => factorsOf(unit)[0]!),
+  );
+  const [factor] = named;
+  return quantities.map((each) =>
+    named.size === 1 && each.measures.length === 0 ? { ...each, measures: [each.value * factor!] } : each,
+  );
+}
+
+function factorsOf(unit: string): number[] {
+  return units.find(([name]) => name.test(unit.toLowerCase()))?.[1] ?? [];
+}
+
+function digitsOf(word: string): string {
+  const value = numberWords.indexOf(word.toLowerCase());
+  return value < 0 ? word : String(value);
 }
 
 export function sameQuantity(a: Quantity, b: Quantity): boolean {

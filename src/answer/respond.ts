@@ -5,6 +5,7 @@ import type { Context } from '../retrieval/context.ts';
 import type { Signals } from '../retrieval/linearModel.ts';
 import { rerank } from '../retrieval/ranking.ts';
 import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
+import { asMeant } from '../retrieval/spelling.ts';
 import { compose } from './compose.ts';
 import { answerConfidence, answerSignals, evidenceConfidence, evidenceSignals, thresholds } from './confidence.ts';
 import {
@@ -57,15 +58,15 @@ export function required<Network>(network: Network | undefined): Network {
 
 export async function respond(context: Context, turn: Turn): Promise<Response> {
   const { request, retrieval, writer, onEvent, stats, signal } = turn;
-  const { query, pointed } = retrieval;
+  const { query, summary } = retrieval;
   const verifier = required(await context.networks.encoder('verifier'));
   const response: Response = { sentences: [], withheld: [], cited: [], quoted: false, confidence: 0, signals: {} };
   const excerpts = evidenceFor(retrieval);
   if (excerpts.length === 0) return response;
 
   const guard = request.guard ?? context.settings.guard;
-  // What the question points at is its subject, however unlike the question it reads.
-  const threshold = guard === 'off' || pointed ? 0 : (context.settings.abstainThreshold ?? thresholds.abstain);
+  // A summary's subject is given, however unlike the question it reads.
+  const threshold = guard === 'off' || summary ? 0 : (context.settings.abstainThreshold ?? thresholds.abstain);
   const reader = context.workspace.reader();
   const asked = {
     question: [...query.earlier, query.text].join(' '),
@@ -78,9 +79,9 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   const sentences = compose({
     writer,
     verifier,
-    prompt: { excerpts, earlier: query.earlier, question: query.text },
+    prompt: { excerpts, earlier: query.earlier, question: asMeant(query) },
     asked,
-    retrieveFor: guard === 'off' || pointed ? undefined : (draft) => freshEvidence(context, turn, excerpts, draft),
+    retrieveFor: guard === 'off' || summary ? undefined : (draft) => freshEvidence(context, turn, excerpts, draft),
     onDraft(text) {
       if (guard !== 'strict') onEvent({ type: 'draft', text });
     },
@@ -93,7 +94,7 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
       continue;
     }
     if (response.sentences.length === 0) {
-      response.signals = answerSignals(evidence, sentence, checked, asked);
+      response.signals = answerSignals(evidence, sentence, checked, excerpts, asked);
       response.confidence = writer.calibrated ? answerConfidence(response.signals) : quoteConfidence;
       if (response.confidence < threshold) break;
     }
@@ -103,21 +104,17 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   }
   const mayQuote =
     guard !== 'off' &&
-    (pointed ? excerpts[0]!.passage.kind === 'prose' : quoteConfidence >= Math.max(threshold, thresholds.quote));
+    (summary ? excerpts[0]!.passage.kind === 'prose' : quoteConfidence >= Math.max(threshold, thresholds.quote));
   if (response.sentences.length > 0 || !mayQuote) return response;
   const { claim, excerpt } = quotation(retrieval);
   return { ...response, sentences: [claim], cited: [excerpt], quoted: true, confidence: quoteConfidence };
 }
 
-export function evidenceFor({ candidates, pointed }: Retrieval, budget = promptBudget): Excerpt[] {
+export function evidenceFor({ candidates, summary }: Retrieval, budget = promptBudget): Excerpt[] {
   const read = readCandidates(candidates);
-  const subject = pointed ? read.filter(({ pinned }) => pinned) : [];
-  // Of a whole file, the part that the question is about may stand out.
-  if (subject.length === 0 || subject[0]!.reading.logit > 0) return selectEvidence(pointed ? subject : read, budget);
-  return wholeEvidence(
-    subject.sort((a, b) => a.passage.startLine - b.passage.startLine),
-    budget * 1.5,
-  );
+  if (!summary) return selectEvidence(read, budget);
+  const subject = read.filter(({ pinned }) => pinned).sort((a, b) => a.passage.startLine - b.passage.startLine);
+  return wholeEvidence(subject, budget * 1.5);
 }
 
 /** The best evidence in the source's own words, under its heading, which often is the name asked for. */

@@ -6,8 +6,9 @@ import { FootnoteError } from '../protocol/errors.ts';
 import { maxQuestionLength } from '../protocol/search.ts';
 import type { Context } from '../retrieval/context.ts';
 import { readPassage, rerankerQuestion } from '../retrieval/reranker.ts';
-import { overlaps, retrieve } from '../retrieval/retrieve.ts';
-import { splitUnits } from '../retrieval/units.ts';
+import { retrieve } from '../retrieval/retrieve.ts';
+import { overlaps } from '../retrieval/spans.ts';
+import { splitUnits, type Unit } from '../retrieval/units.ts';
 import { roughStems } from '../retrieval/words.ts';
 import type { StoredPassage } from '../store/reader.ts';
 import { readCandidates, selectEvidence, wholeEvidence, type Excerpt, type ReadCandidate } from './evidence.ts';
@@ -70,37 +71,52 @@ function claimsIn(text: string): string[] {
 
 interface Window {
   passage: StoredPassage;
+  units: Unit[];
   stems: Set<string>;
 }
 
-/** Runs of whole sentences, each short enough for the models. A long line may span several, so they share its number. */
+/** Runs of whole units, each short enough for the models. A long line may span several windows. */
 function sourceWindows(source: string): Window[] {
-  const lines = source.replace(/\r\n?/g, '\n').replace(/^#{1,6} (.*)/gm, '$1:');
-  const runs: { text: string; startLine: number; endLine: number }[] = [];
-  for (const unit of splitUnits({ text: lines, startLine: 1, kind: 'prose' })) {
-    const run = runs.at(-1);
-    if (run && run.text.length + unit.text.length < verifierBudget) {
-      run.text +=
-        ('\n'.repeat(unit.startLine - run.endLine) || ' ') + unit.text + '\n'.repeat(unit.endLine - unit.startLine);
-      run.endLine = unit.endLine;
-    } else runs.push({ ...unit, text: unit.text + '\n'.repeat(unit.endLine - unit.startLine) });
+  const text = source.replace(/\r\n?/g, '\n').replace(/^#{1,6} (.*)/gm, '$1:');
+  const lines = text.split('\n');
+  const runs: Unit[][] = [];
+  let length = Infinity;
+  for (const unit of splitUnits({ text, startLine: 1, kind: 'prose' })) {
+    length += unit.text.length;
+    if (length < verifierBudget) runs.at(-1)!.push(unit);
+    else {
+      runs.push([unit]);
+      length = unit.text.length;
+    }
   }
-  return runs.map((run, id) => ({
-    passage: { ...run, id, root: '', path: 'source', trail: [], symbols: [], kind: 'prose', class: 'docs' },
-    stems: new Set(roughStems(run.text)),
-  }));
+  return runs.map((units, id) => {
+    const [startLine, endLine] = [units[0]!.startLine, units.at(-1)!.endLine];
+    const place = {
+      id,
+      root: '',
+      path: 'source',
+      startLine,
+      endLine,
+      text: lines.slice(startLine - 1, endLine).join('\n'),
+    };
+    return {
+      passage: { ...place, trail: [], symbols: [], kind: 'prose', class: 'docs' },
+      units,
+      stems: new Set(units.flatMap((unit) => roughStems(unit.text))),
+    };
+  });
 }
 
 async function fromSource(reranker: EncoderNetwork, claim: string, windows: Window[]): Promise<Excerpt[]> {
   const stems = roughStems(claim);
   const nearest = windows
-    .map(({ passage, stems: own }) => ({ passage, shared: stems.filter((stem) => own.has(stem)).length }))
+    .map((window) => ({ ...window, shared: stems.filter((stem) => window.stems.has(stem)).length }))
     .sort((a, b) => b.shared - a.shared)
     .slice(0, windowsRead);
   const question = rerankerQuestion(reranker.tokenizer, [], claim);
   const read: ReadCandidate[] = [];
-  for (const { passage } of nearest) {
-    const reading = await readPassage(reranker, question, passage);
+  for (const { passage, units } of nearest) {
+    const reading = await readPassage(reranker, question, passage, units);
     read.push({ passage, reading, score: reading.logit });
   }
   return windows.length === 1

@@ -1,5 +1,6 @@
 /** Breaks a long, half-remembered description into clues, some of which may be false. */
 import { sentenceSpans } from './units.ts';
+import { isIdentifier, tellingWords } from './words.ts';
 
 export interface Clue {
   text: string;
@@ -20,15 +21,15 @@ const hedgedWeight = 0.5;
 const hedge =
   /\b(i think|i believe|maybe|might|may have|perhaps|possibly|probably|pretty sure|fairly sure|not sure|or so|could be)\b/i;
 const pleasantry =
-  /\b(hi|hello|hey|sorry|apolog\w+|thanks?|cheers|please|appreciat\w+|grateful|rings? (a|any) bells?|any (ideas?|help|pointers?|clue)|anyone|driving me|bear with|what (was|is) (it|that)|what's (it|that|the name)|sound familiar|long shot)\b/i;
-const maxPleasantryWords = 12;
+  /\b(hi|hello|hey|sorry|apolog\w+|thanks?|cheers|please|appreciat\w+|grateful|rings? (a|any) bells?|any (ideas?|help|pointers?|clue)|anyone|driving me|bear with|what (was|is) (it|that)|what's (it|that|the name)|sound familiar|long shot)\b/gi;
+const maxPleasantryWords = 2;
 const exclusion =
   /\b(?:not|n't(?: mean)?) the ((?:[\w.-]+ ){0,2}?[\w.-]+) (?:one|ones|thing|option|flag|setting|version)\b/gi;
 
 export function readDescription(question: string): Description {
   const excluded = Array.from(question.matchAll(exclusion), ([, what]) => what!);
   const sentences = sentenceSpans(question).map((span) => question.slice(...span));
-  const kept = sentences.filter((text) => !(pleasantry.test(text) && wordCount(text) <= maxPleasantryWords));
+  const kept = sentences.filter((text) => !isPleasantry(text));
   if (wordCount(question) < minWords || kept.length < 2) return { text: question, clues: [], excluded };
   const clues = kept
     .flatMap((sentence) => sentence.split(/; |, (?:and|but) (?=(?:\S+ ){4})/))
@@ -47,6 +48,13 @@ export function combineClues(clues: Clue[], matches: number[]): number {
     weights += weight;
   }
   return weights > 0 ? sum / weights : 0;
+}
+
+/** "Sorry to bother you", but not "Please tell me the default of bodyLimit". */
+function isPleasantry(sentence: string): boolean {
+  const rest = sentence.replace(pleasantry, '');
+  const words = tellingWords(rest);
+  return rest !== sentence && words.length <= maxPleasantryWords && !words.some(isIdentifier);
 }
 
 function wordCount(text: string): number {

@@ -1,14 +1,16 @@
 /** Folds near-identical passages in different files into the canonical one. */
 import type { StoredPassage } from '../store/reader.ts';
 import type { Candidate } from './candidates.ts';
+import { inSameFile } from './spans.ts';
 import { typedWords } from './words.ts';
 
 const minOverlap = 0.9;
+const values = /\d+|\b(true|false|no|not|never)\b|`[^`\n]+`|"[^"\n]+"|'[^'\n]+'|\bdefault\w*\W+(to |is )?\w+/gi;
 const copyFolder = /(^|\/)(vendor|third_party|dist|build|out|versioned_docs|archive|old|backup)\//;
 
 /** Takes candidates best first and keeps that order, up to `limit` of them. */
 export function collapseCopies(candidates: Candidate[], limit: number, nearPackage?: string): Candidate[] {
-  const kept: { candidate: Candidate; words: Set<string>; numbers: string }[] = [];
+  const kept: { candidate: Candidate; words: Set<string>; facts: string }[] = [];
   const standing = (passage: StoredPassage): number =>
     (passage.package === nearPackage ? 0 : 1000) +
     (copyFolder.test(passage.path) ? 100 : 0) +
@@ -17,25 +19,21 @@ export function collapseCopies(candidates: Candidate[], limit: number, nearPacka
     const { passage } = candidate;
     const words = new Set(typedWords(`${passage.trail.at(-1) ?? ''} ${passage.text}`));
     // Passages that differ in a value are two sources that may disagree, however alike their words.
-    const numbers = passage.text.match(/\d+|\b(true|false)\b/gi)?.join() ?? '';
+    const facts = [passage.class, ...(passage.text.match(values) ?? [])].join();
     const twin = kept.find(
       (other) =>
-        other.numbers === numbers &&
+        other.facts === facts &&
         !inSameFile(other.candidate.passage, passage) &&
         overlap(words, other.words) >= minOverlap,
     )?.candidate;
     if (!twin) {
-      if (kept.length < limit) kept.push({ candidate, words, numbers });
+      if (kept.length < limit) kept.push({ candidate, words, facts });
     } else if (standing(passage) < standing(twin.passage)) {
       twin.copies.push(twin.passage);
       twin.passage = passage;
     } else twin.copies.push(passage);
   }
   return kept.map(({ candidate }) => candidate);
-}
-
-export function inSameFile(a: { root: string; path: string }, b: { root: string; path: string }): boolean {
-  return a.root === b.root && a.path === b.path;
 }
 
 /** Jaccard's index. */

@@ -4,6 +4,6 @@ export type Signals = Record<string, number>;
 
 export function weigh(weights: Signals, signals: Signals): number {
   let sum = 0;
-  for (const name in signals) sum += (weights[name] ?? 0) * signals[name]!;
+  for (const name in signals) sum += (weights[name] ?? 0) * (signals[name] ?? 0);
   return sum;
 }

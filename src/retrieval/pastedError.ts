@@ -11,7 +11,8 @@ export interface PastedError {
 
 const looksLikeError =
   /\w(Error|Exception|Warning)\b|\b(error|warn(ing)?|fatal|panic)\s*[:!]|\bERR[_!]|^\s+at |Traceback/im;
-const scriptFrame = /\bat (?:(?:async |new )?[\w$.<>]+(?: \[as \w+\])? \()?([^\s()]+?):(\d+)(?::\d+)?\)?/g;
+const scriptFrame =
+  /\bat (?:(?:async |new )?[\w$.<>]+(?: \[as \w+\])? \()?([^\s()]+?[/\\.][a-z][\w-]*):(\d+)(?::\d+)?\)?/g;
 const pythonFrame = /File "([^"\n]+)", line (\d+)(?:, in \S+)?/g;
 const particulars = new RegExp(
   [

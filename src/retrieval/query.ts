@@ -6,7 +6,7 @@ import type { IndexReader } from '../store/reader.ts';
 import { readDescription, type Description } from './clues.ts';
 import { readPastedError, type PastedError } from './pastedError.ts';
 import { embedQuestion, maxEarlierTurns, route, turnsLeanedOn, type Route } from './routing.ts';
-import { correctSpelling, type Spelling } from './spelling.ts';
+import { asMeant, correctSpelling, type Spelling } from './spelling.ts';
 import { writtenForm } from './spoken.ts';
 import { tellingWords } from './words.ts';
 
@@ -19,6 +19,11 @@ export interface Query extends Wording, Spelling {
   route?: Route;
   clueVectors: Float32Array[];
 }
+
+/** In characters; about what the reranker reads of a question. */
+const maxModelLength = 480;
+/** What tells a follow-up while there is no encoder to ask. */
+const refersBack = /^\W*(and|but|what about|how about)\b|\b(it|its|that|them|those)\b/i;
 
 export function checkQuestion({ question }: Question): void {
   if (!question.trim()) throw new FootnoteError('bad-input', 'The question is empty. Type what you want to know.');
@@ -41,12 +46,18 @@ export async function understand(
   const spelling = correctSpelling(wording.text, reader, encoder?.tokenizer);
   const history = (request.history ?? [])
     .slice(-maxEarlierTurns)
-    .map((turn) => readWording(turn.slice(0, maxQuestionLength), exists).text);
-  if (!encoder) return { ...wording, ...spelling, earlier: history.slice(-1), clueVectors: [] };
+    .map((turn) =>
+      correctSpelling(readWording(turn.slice(0, maxQuestionLength), exists).text, reader, encoder?.tokenizer),
+    )
+    .map(asMeant);
+  if (!encoder) {
+    const earlier = refersBack.test(spelling.text) ? history.slice(-1) : [];
+    return { ...wording, ...spelling, earlier, clueVectors: [] };
+  }
 
   const earlier = await turnsLeanedOn(encoder, history, spelling.text);
   const clueVectors: Float32Array[] = [];
-  for (const clue of wording.clues) clueVectors.push(await embedQuestion(encoder, null, [], clue.text));
+  for (const clue of wording.clues) clueVectors.push((await embedQuestion(encoder, null, [], clue.text)).vector);
   const routed = await route(encoder, earlier, spelling.text, request.class ?? 'auto', classThreshold);
   return { ...wording, ...spelling, earlier, clueVectors, route: routed };
 }
@@ -54,16 +65,20 @@ export async function understand(
 /** The text that the models read. Training examples go through this too. */
 export function readWording(question: string, exists: (name: string) => boolean): Wording {
   const error = readPastedError(writtenForm(question.normalize('NFC').trim(), exists));
-  return { ...error, ...readDescription(error.text) };
+  const description = readDescription(error.text);
+  return { ...error, ...description, text: shortened(description.text) };
+}
+
+/** The models read only so much, and the question may stand before a pasted log or after it. */
+function shortened(text: string): string {
+  if (text.length <= maxModelLength) return text;
+  const [head, tail] = [text.slice(0, maxModelLength / 2), text.slice(-maxModelLength / 2)];
+  return `${head.replace(/\s\S*$/, '')} … ${tail.replace(/^\S*\s/, '')}`;
 }
 
 export function describeQuery({ text, earlier, corrections, route: routed }: Query): Understanding {
-  const meant = corrections.reduce(
-    (sofar, { typed, corrected }) => sofar.replace(`${typed} ${corrected}`, corrected),
-    text,
-  );
   return {
-    meaning: [...earlier, meant].join(' → '),
+    meaning: [...earlier, asMeant({ text, corrections })].join(' → '),
     corrections,
     class: routed?.class ?? null,
     terms: tellingWords([...earlier, text].join(' ')),

@@ -15,14 +15,11 @@ const stages = [
   { passages: rerankedPassages, clearLogit: -Infinity },
 ];
 
-/** In log-odds. They are set, not fitted: the dev split has one package a workspace and too few exclusions. */
-const preferences = { nearPackage: 3, excluded: -1.5 };
+/** In log-odds. They are set, not fitted: the dev split has one package a workspace and too few of the others. */
+const preferences = { nearPackage: 3, wantedClass: 2.5, excluded: -1.5 };
 
-export function fuse(candidates: Candidate[], hasVectors: boolean, nearPackage?: string): Candidate[] {
-  for (const candidate of candidates) {
-    candidate.signals.nearPackage = Number(nearPackage !== undefined && candidate.passage.package === nearPackage);
-    score(candidate, hasVectors ? calibration.fusion : calibration.keywords);
-  }
+export function fuse(candidates: Candidate[], hasVectors: boolean): Candidate[] {
+  for (const candidate of candidates) score(candidate, hasVectors ? calibration.fusion : calibration.keywords);
   return candidates.sort(byRank);
 }
 

@@ -21,8 +21,8 @@ export async function readPassage(
   reranker: EncoderNetwork,
   question: number[],
   passage: Passage & { path: string },
+  units = splitUnits(passage),
 ): Promise<Reading> {
-  const units = splitUnits(passage);
   const { pooled, pieces } = await readPair(reranker, question, rerankerPassage(reranker.tokenizer, passage, units));
   return {
     logit: linear(reranker, 'verdict', pooled)[0]!,

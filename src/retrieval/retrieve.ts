@@ -2,22 +2,32 @@
 import type { SearchRequest } from '../protocol/search.ts';
 import type { StoredPassage } from '../store/reader.ts';
 import { gatherCandidates, type Candidate } from './candidates.ts';
-import { collapseCopies, inSameFile } from './collapse.ts';
+import { collapseCopies } from './collapse.ts';
 import type { Context } from './context.ts';
-import { framePassages, isDefinitionAsked, pointedPassages, preferredPackage, withBuffer } from './pointers.ts';
+import {
+  framePassages,
+  isDefinitionAsked,
+  pointedPassages,
+  preferredPackage,
+  wantedClasses,
+  withBuffer,
+} from './pointers.ts';
 import { checkQuestion, understand, type Query } from './query.ts';
 import { fuse, rerank } from './ranking.ts';
+import { overlaps } from './spans.ts';
 
 export interface Retrieval {
   query: Query;
   /** Best first. */
   candidates: Candidate[];
-  /** The question is about the editor's text or the project as a whole, so the pinned passages are its subject. */
-  pointed: boolean;
+  /** The question asks for a summary of the pinned passages: the editor's text, or the project as a whole. */
+  summary: boolean;
 }
 
 export const defaultTop = 10;
 const minCandidates = 30;
+/** A file that is being written all the time must not hold up the answer. */
+const maxRounds = 4;
 
 export async function retrieve(context: Context, request: SearchRequest, signal: AbortSignal): Promise<Retrieval> {
   checkQuestion(request);
@@ -26,12 +36,13 @@ export async function retrieve(context: Context, request: SearchRequest, signal:
   const query = await understand(request, workspace.reader(), encoder, settings.classThreshold);
   signal.throwIfAborted();
 
-  const retrieval = await rank(context, request, query, signal);
   // What is about to be shown is checked against the disk, since watchers miss changes.
-  const shown = retrieval.candidates
-    .slice(0, request.top ?? defaultTop)
-    .map(({ passage: { root, path } }) => ({ root, path }));
-  return (await workspace.refresh(shown)) ? rank(context, request, query, signal) : retrieval;
+  for (let round = 1; ; round++) {
+    const retrieval = await rank(context, request, query, signal);
+    const shown = retrieval.candidates.slice(0, request.top ?? defaultTop).map(({ passage }) => passage);
+    if (!(await workspace.refresh(shown.map(({ root, path }) => ({ root, path })))) || round === maxRounds)
+      return retrieval;
+  }
 }
 
 async function rank(
@@ -40,17 +51,22 @@ async function rank(
   query: Query,
   signal: AbortSignal,
 ): Promise<Retrieval> {
-  const { pinned, considered, buffer } = await pointedPassages(request, query, workspace);
+  const { pinned, considered, buffer, scope, summary } = await pointedPassages(request, workspace);
   const reader = workspace.reader();
   const nearPackage = preferredPackage(request, reader);
-  let found = gatherCandidates(query, reader, request.scope, nearPackage);
+  let found = gatherCandidates(query, reader, scope, nearPackage);
   if (request.editor && buffer) found = withBuffer(found, request.editor, buffer);
-  for (const candidate of found) if (isDefinitionAsked(query, candidate)) candidate.pinned = true;
+  const classes = wantedClasses(request);
+  for (const candidate of found) {
+    if (isDefinitionAsked(query, candidate)) candidate.pinned = true;
+    candidate.signals.nearPackage = Number(nearPackage !== undefined && candidate.passage.package === nearPackage);
+    candidate.signals.wantedClass = Number(classes.includes(candidate.passage.class));
+  }
   const limit = Math.max(request.top ?? 0, minCandidates);
-  const fused = collapseCopies(fuse(found, query.route !== undefined, nearPackage), limit, nearPackage);
+  const fused = collapseCopies(fuse(found, query.route !== undefined), limit, nearPackage);
 
   const roots = [...new Set(found.map(({ passage }) => passage.root))];
-  const leading = [...pinned, ...(request.scope ? [] : framePassages(query, reader, roots))];
+  const leading = [...pinned, ...(scope ? [] : framePassages(query, reader, roots))];
   const reranker = (request.depth ?? 'reranked') === 'reranked' ? await networks.encoder('reranker') : undefined;
   // The index knows nothing of these, so they borrow the best candidate's signals and the reranker decides.
   const outside = (passage: StoredPassage): Candidate => ({
@@ -68,12 +84,6 @@ async function rank(
   return {
     query,
     candidates: reranker ? await rerank(reranker, query, candidates, signal) : candidates,
-    pointed: pinned.length > 0,
+    summary,
   };
-}
-
-type Lines = Pick<StoredPassage, 'root' | 'path' | 'startLine' | 'endLine'>;
-
-export function overlaps(a: Lines, b: Lines): boolean {
-  return inSameFile(a, b) && a.startLine <= b.endLine && b.startLine <= a.endLine;
 }

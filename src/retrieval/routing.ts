@@ -24,22 +24,24 @@ export function questionTokens(
   return { ids: [...context, ...tokenizer.encode(text).slice(0, maxQuestionTokens)], turnStart: context.length };
 }
 
+/** Retrieval reads the `vector` at [CLS]; the heads read the `state` at the control token. */
 export async function embedQuestion(
   encoder: EncoderNetwork,
   passageClass: PassageClass | null,
   earlier: string[],
   text: string,
-): Promise<Float32Array> {
+): Promise<{ vector: Float32Array; state: Float32Array }> {
   const { ids } = questionTokens(encoder.tokenizer, earlier, text);
-  return tokenVector(await encoder.run(framed(encoder, passageClass, ids)), 0, encoder.width);
+  const hidden = await encoder.run(framed(encoder, passageClass, ids));
+  return { vector: tokenVector(hidden, 0, encoder.width), state: tokenVector(hidden, 1, encoder.width) };
 }
 
 /** Walks back through the thread while each turn leans on the one before it. A change of topic ends the walk. */
 export async function turnsLeanedOn(encoder: EncoderNetwork, history: string[], text: string): Promise<string[]> {
   const earlier: string[] = [];
   for (const turn of history.slice(-maxEarlierTurns).reverse()) {
-    const pair = await embedQuestion(encoder, null, [turn], earlier[0] ?? text);
-    if (sigmoid(linear(encoder, 'follow_up', pair)[0]!) < followUpThreshold) break;
+    const { state } = await embedQuestion(encoder, null, [turn], earlier[0] ?? text);
+    if (sigmoid(linear(encoder, 'follow_up', state)[0]!) < followUpThreshold) break;
     earlier.unshift(turn);
   }
   return earlier;
@@ -59,15 +61,14 @@ export async function route(
   choice: NonNullable<Question['class']>,
   threshold: number,
 ): Promise<Route> {
-  const neutralVector = await embedQuestion(encoder, null, earlier, text);
-  const passageClass =
-    choice === 'auto' ? classify(encoder, neutralVector, threshold) : choice === 'none' ? null : choice;
-  const vector = passageClass ? await embedQuestion(encoder, passageClass, earlier, text) : neutralVector;
+  const { vector: neutralVector, state } = await embedQuestion(encoder, null, earlier, text);
+  const passageClass = choice === 'auto' ? classify(encoder, state, threshold) : choice === 'none' ? null : choice;
+  const vector = passageClass ? (await embedQuestion(encoder, passageClass, earlier, text)).vector : neutralVector;
   return { class: passageClass, vector, neutralVector };
 }
 
-function classify(encoder: EncoderNetwork, vector: Float32Array, threshold: number): PassageClass | null {
-  const probabilities = softmax(linear(encoder, 'router', vector));
+function classify(encoder: EncoderNetwork, state: Float32Array, threshold: number): PassageClass | null {
+  const probabilities = softmax(linear(encoder, 'router', state));
   const best = Math.max(...probabilities);
   return best >= threshold ? passageClasses[probabilities.indexOf(best)]! : null;
 }

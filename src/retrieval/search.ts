@@ -1,9 +1,9 @@
 /** Search as the shells see it. */
-import type { Place } from '../protocol/places.ts';
 import type { SearchRequest, SearchResponse, SearchResult } from '../protocol/search.ts';
 import type { Context } from './context.ts';
 import { describeQuery } from './query.ts';
 import { defaultTop, retrieve, type Retrieval } from './retrieve.ts';
+import { placeOf } from './spans.ts';
 
 export async function search(context: Context, request: SearchRequest, signal: AbortSignal): Promise<SearchResponse> {
   const started = performance.now();
@@ -34,8 +34,4 @@ export function searchResults({ query, candidates }: Retrieval, top: number): Se
         ? query.clues.map(({ text }, clue) => ({ text, matched: clueMatches[clue]! > usual[clue]! }))
         : undefined,
   }));
-}
-
-export function placeOf({ root, path, startLine, endLine, extracted, page, cell }: Place): Place {
-  return { root, path, startLine, endLine, extracted, page, cell };
 }

@@ -37,6 +37,11 @@ export function correctSpelling(question: string, reader: Vocabulary, tokenizer?
   return { text, corrections };
 }
 
+/** With each correction in place of its typo. */
+export function asMeant({ text, corrections }: Spelling): string {
+  return corrections.reduce((sofar, { typed, corrected }) => sofar.replace(`${typed} ${corrected}`, corrected), text);
+}
+
 function nearestWord(word: string, reader: Vocabulary, commonness: (word: string) => number): string | undefined {
   const edits = singleEdits(word);
   // The second letter leads the word when the first was typed by mistake or out of turn.

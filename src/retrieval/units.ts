@@ -52,9 +52,9 @@ function codeRuns({ text, startLine }: Source): Run[] {
 function proseRuns({ text, startLine }: Source): Run[] {
   const runs: Run[] = [];
   let open: Run | undefined;
-  let fenced = false;
   let block = 0;
   const lines = text.split('\n');
+  let fenced = startsInsideFence(lines);
   for (const [offset, line] of lines.entries()) {
     const start = (kind: Run['kind'], sameBlock: boolean): void => {
       open = { kind, block: sameBlock ? block : ++block, startLine: startLine + offset, lines: [line] };
@@ -62,7 +62,7 @@ function proseRuns({ text, startLine }: Source): Run[] {
     };
     const previous = runs.at(-1)?.kind;
     if (fence.test(line)) {
-      // A passage cut from a long fence may hold only its end; an opening fence with a language is always an opening.
+      // A fence with a language always opens.
       fenced = !fenced || /[a-z]/i.test(line);
       open = undefined;
       block++;
@@ -75,13 +75,19 @@ function proseRuns({ text, startLine }: Source): Run[] {
     else if (open?.kind === 'sentence' || open?.kind === 'item') open.lines.push(line);
     else start('sentence', false);
   }
-  return runs.map((run) => (run.kind === 'sentence' && isIndentedCode(run.lines) ? { ...run, kind: 'code' } : run));
+  return runs.map((run) => (run.kind === 'sentence' && isUnfencedCode(run.lines) ? { ...run, kind: 'code' } : run));
+}
+
+/** A passage cut from a long code block may hold only its closing fence, which follows code and precedes a gap. */
+function startsInsideFence(lines: string[]): boolean {
+  const first = lines.findIndex((line) => fence.test(line));
+  return first > 0 && !/[a-z]/i.test(lines[first]!) && lines[first - 1]!.trim() !== '' && !lines[first + 1]?.trim();
 }
 
 /** reStructuredText and AsciiDoc indent prose as well as code, so the lines' endings decide. */
-function isIndentedCode(lines: string[]): boolean {
+function isUnfencedCode(lines: string[]): boolean {
   const codeLike = lines.filter((line) => /^\s*(>>>|\$ |@\w)|[;{}()[\]]$| = /.test(line)).length;
-  return /^(\s{2}|\t)/.test(lines[0]!) && codeLike * 2 >= lines.length;
+  return (/^(\s{2}|\t)/.test(lines[0]!) || lines.length > 2) && codeLike * 2 > lines.length - 1;
 }
 
 function lineUnits({ kind, block, startLine, lines }: Run): Unit[] {
@@ -111,13 +117,19 @@ function sentenceUnits({ kind, block, startLine, lines }: Run): Unit[] {
   }));
 }
 
+/** Each pattern first matches a `code span`, and leaves that as it is. */
 function plainText(markup: string): string {
   return markup
-    .replace(/<a [^<>]*>|<\/a>|!\[[^[\]]*\]\([^()]*\)|^\s*>(?!>)|\*\*(?=\w)|(?<=[\w:.])\*\*/gm, '')
-    .replace(/\[([^[\]]+)\](?:\((https?:[^()\s]{1,50})\)|\([^()]*\))/g, (_, text: string, url?: string) =>
-      url && url !== text ? `${text} (${url})` : text,
-    )
     .replace(/(?::\w+){1,2}:`~?|``/g, '`')
+    .replace(
+      /(`[^`]*`)|<a [^<>]*>|<\/a>|!\[[^[\]]*\]\([^()]*\)|^\s*>(?!>)|(?<!\w)\*\*(?=[\w`])|(?<=[\w:.`])\*\*(?!\w)/gm,
+      '$1',
+    )
+    .replace(
+      /(`[^`]*`)|\[([^[\]]+)\](?:\((https?:[^()\s]{1,50})\)|\([^()]*\))/g,
+      (_, code: string | undefined, text: string, url?: string) =>
+        code ?? (url && url !== text ? `${text} (${url})` : text),
+    )
     .replace(/\s+/g, ' ')
     .trim();
 }

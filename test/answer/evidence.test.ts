@@ -33,18 +33,19 @@ test('warnings, lists and examples are quoted word for word', () => {
   });
 });
 
-test('a default that the code gives otherwise is shown', () => {
+test('a default that the code gives otherwise is shown', async () => {
   const cited = [excerptOf('`idleTimeout` defaults to 10 seconds.', /10/)];
-  const against = (line) => {
+  const against = async (line) => {
     const code = passageOf(line, { path: 'src/pool.js', kind: 'code', class: 'source' });
     const reader = { searchWords: () => [{ id: 0 }], passages: () => [code] };
-    return disagreements('idle time?', '`idleTimeout` defaults to 10 seconds.', cited, reader).map(
-      ({ label, text }) => `${label}: ${text}`,
-    );
+    const workspace = { reader: () => reader, refresh: async () => false };
+    return (
+      await disagreements({ question: 'idle time?' }, '`idleTimeout` defaults to 10 seconds.', cited, workspace)
+    ).map(({ label, text }) => `${label}: ${text}`);
   };
-  assert.deepEqual(against('wait = options.idleTimeout ?? 30_000'), [
+  assert.deepEqual(await against('wait = options.idleTimeout ?? 30_000'), [
     'The code says: wait = options.idleTimeout ?? 30_000',
   ]);
-  assert.deepEqual(against('wait = options.idleTimeout ?? 10 * 1000'), []);
-  assert.deepEqual(against('connect({ idleTimeout: 5 })'), []);
+  assert.deepEqual(await against('wait = options.idleTimeout ?? 10 * 1000'), []);
+  assert.deepEqual(await against('connect({ idleTimeout: 5 })'), []);
 });

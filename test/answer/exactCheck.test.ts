@@ -33,6 +33,16 @@ test('a name from the question may be repeated or denied, but proves nothing', (
   assert.deepEqual(missingTerms('Call `pool.drain(lodash)`.', evidence, asked), []);
 });
 
+test('signs, number words, units named apart and flags are read as a person would', () => {
+  assert.deepEqual(missingTerms('The default is -1.', 'The default is 1.'), ['-1']);
+  assert.deepEqual(missingTerms('It waits five seconds.', 'It waits 30 seconds.'), ['5']);
+  assert.deepEqual(missingTerms('It waits 30 seconds.', 'Timeout in milliseconds. Default: 30'), ['30']);
+  assert.deepEqual(missingTerms('Pass --force.', 'This will force it.'), ['--force']);
+  assert.deepEqual(missingTerms('```run --turbo```', 'run it'), ['--turbo']);
+  const asked = { question: 'Is the limit 5000?', exists: () => false };
+  assert.deepEqual(missingTerms('The limit is 5000 if not set.', 'The limit is 3000 if not set.', asked), ['5000']);
+});
+
 test('any text stands in itself', () => {
   const token = fc.constantFrom(
     ...'` a.b --no-x -v x_y fooBar 1 2.5 1,000 v1.2.3 1.2.x ms a/b.c $el @s/p ( ) - . é 名 ::'.split(' '),
