@@ -18,6 +18,7 @@ import { maxTop } from './inputs.ts';
 export interface Flags extends Partial<Pick<Settings, 'guard' | 'mode' | 'device' | 'modelSource' | 'generator'>> {
   dir?: string[];
   exclude?: string[];
+  excludeByRoot?: Settings['excludeByRoot'];
   includeFolder?: string[];
   json?: boolean;
   batch?: string;
@@ -50,6 +51,8 @@ export const modelOptions = [
 export const workspaceOptions = [
   new Option('--dir <folder>', 'the workspace (default: the current folder); repeat it for several').argParser(collect),
   new Option('--exclude <glob>', 'leave these files out too; may be repeated').argParser(collect),
+  // How the editor hands each folder's own settings to `footnote mcp`.
+  new Option('--exclude-by-root <json>').argParser((json): unknown => JSON.parse(json)).hideHelp(),
   new Option('--include-folder <folder>', 'index only this folder of the workspace; may be repeated').argParser(
     collect,
   ),
@@ -79,11 +82,20 @@ export function settingsOf(flags: Flags): Settings {
     mode,
     device,
     exclude,
-    includeFolders: (flags.includeFolder ?? []).map((folder) => resolve(rootsOf(flags)[0]!, folder)),
+    excludeByRoot: flags.excludeByRoot,
+    includeFolders: includedFolders(flags),
     modelSource: absoluteIfLocal(flags.modelSource),
     generator: absoluteIfLocal(flags.generator),
     remoteGenerator: endpointOf(flags),
   };
+}
+
+/** A mistyped name would empty the index, and every search would find nothing. */
+function includedFolders(flags: Flags): string[] {
+  const folders = (flags.includeFolder ?? []).map((folder) => resolve(rootsOf(flags)[0]!, folder));
+  const missing = folders.find((folder) => !existsSync(folder));
+  if (!missing) return folders;
+  throw new FootnoteError('bad-input', `${missing} is not there. Give --include-folder a folder of the workspace.`);
 }
 
 function endpointOf({ endpoint: url, endpointModel: model }: Flags): RemoteGenerator | undefined {

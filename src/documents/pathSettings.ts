@@ -3,14 +3,16 @@ import { isAbsolute, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { Settings } from '../protocol/settings.ts';
 
-export type PathSettings = Partial<Pick<Settings, 'exclude' | 'includeFolders'>>;
+export type PathSettings = Partial<Pick<Settings, 'exclude' | 'excludeByRoot' | 'includeFolders'>>;
 
 /** Gives the reason against a file or folder of this root, without looking at the disk. */
 export function settingsJudge(
   root: string,
-  { exclude = [], includeFolders = [] }: PathSettings,
+  { exclude = [], excludeByRoot = {}, includeFolders = [] }: PathSettings,
 ): (path: string) => string | undefined {
-  const globs = exclude.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
+  const globs = [...exclude, ...(excludeByRoot[root] ?? [])]
+    .map((glob) => glob.replace(/^\.?\/|\/$/g, ''))
+    .filter(Boolean);
   const isExcluded = picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**/*`]),
     { dot: true, nonegate: true },

@@ -103,7 +103,7 @@ export class OpenIndex {
   }
 }
 
-function identityOf({ roots, home, settings: { exclude, includeFolders } }: EngineOptions): Identity {
+function identityOf({ roots, home, settings: { exclude, excludeByRoot, includeFolders } }: EngineOptions): Identity {
   const present = roots.filter((root) => statSync(root, { throwIfNoEntry: false })?.isDirectory());
-  return { roots: present, home, settings: { exclude, includeFolders } };
+  return { roots: present, home, settings: { exclude, excludeByRoot, includeFolders } };
 }

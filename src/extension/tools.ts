@@ -1,7 +1,7 @@
 /** Search, ask and verify as tools for other assistants, directly and over MCP. */
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Engine } from './engine.ts';
+import { mcpArguments } from './mcpArguments.ts';
 import { signalOf } from './notifications.ts';
 
 /** Only the declared fields are passed on: a caller can set neither the guard nor the mode. */
@@ -22,29 +22,17 @@ export function registerTools(engine: Engine): vscode.Disposable[] {
   ];
 }
 
-/** One server for each folder, on the editor's own Node, leaving out what the editor leaves out. */
+/** One server for all the folders, on the editor's own Node. */
 export function registerMcpServers(engine: Engine, context: vscode.ExtensionContext): vscode.Disposable {
   return vscode.lm.registerMcpServerDefinitionProvider('footnote.mcp', {
     onDidChangeMcpServerDefinitions: engine.onDidSync,
-    provideMcpServerDefinitions: () =>
-      engine.options.roots.map((root, _index, roots) => {
-        const { exclude, includeFolders, device, generator } = engine.options.settings;
-        const flags = [
-          `--dir=${root}`,
-          `--device=${device}`,
-          // Only the user starts a download.
-          '--no-download',
-          ...exclude.map((glob) => `--exclude=${glob}`),
-          ...includeFolders.map((folder) => `--include-folder=${folder}`),
-          ...(generator ? [`--generator=${generator}`] : []),
-        ];
-        return new vscode.McpStdioServerDefinition(
-          roots.length > 1 ? `Footnote (${basename(root)})` : 'Footnote',
-          process.execPath,
-          [context.asAbsolutePath('dist/cli.cjs'), 'mcp', ...flags],
-          { ELECTRON_RUN_AS_NODE: '1', FOOTNOTE_HOME: engine.options.home },
-        );
-      }),
+    provideMcpServerDefinitions() {
+      const flags = mcpArguments(engine.options);
+      if (!flags) return [];
+      const command = [context.asAbsolutePath('dist/cli.cjs'), 'mcp', ...flags];
+      const env = { ELECTRON_RUN_AS_NODE: '1', FOOTNOTE_HOME: engine.options.home };
+      return [new vscode.McpStdioServerDefinition('Footnote', process.execPath, command, env)];
+    },
   });
 }
 

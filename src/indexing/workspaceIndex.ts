@@ -1,6 +1,6 @@
 /** A workspace's index, with the controls that the engine needs. */
+import type { PathSettings } from '../documents/pathSettings.ts';
 import type { FileName } from '../protocol/engine.ts';
-import type { Settings } from '../protocol/settings.ts';
 import type { IndexProgress, IndexReport } from '../protocol/status.ts';
 import { LiveIndex } from './liveIndex.ts';
 import type { Workspace } from './workspace.ts';
@@ -8,7 +8,7 @@ import type { Workspace } from './workspace.ts';
 export interface WorkspaceIndexOptions {
   roots: string[];
   home: string;
-  settings: Pick<Settings, 'exclude' | 'includeFolders'>;
+  settings: PathSettings;
   /** The script to fork for parsing and embedding: src/engine/indexWorker.ts, or its bundle. */
   workerPath: string;
   onProgress?: (progress: IndexProgress) => void;

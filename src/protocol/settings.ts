@@ -12,8 +12,7 @@ export type Device = Exclude<DeviceChoice, 'auto'>;
 
 /** A generator outside the engine. Retrieval and the guard still run locally. */
 export type RemoteGenerator =
-  | { kind: 'endpoint'; url: string; model: string; apiKey?: string }
-  | { kind: 'editor'; model: string };
+  { kind: 'endpoint'; url: string; model: string; apiKey?: string } | { kind: 'editor'; model: string };
 
 export interface Settings {
   guard: GuardLevel;
@@ -25,6 +24,8 @@ export interface Settings {
   abstainThreshold?: number;
   /** Globs to leave out, besides the ignore files. */
   exclude: string[];
+  /** More globs, each list for one root alone. */
+  excludeByRoot?: Record<string, string[]>;
   /** Folders to index, as absolute paths. Empty: everything under the roots. */
   includeFolders: string[];
   /** A mirror's URL or a folder to take base weights from. Absent: the Hugging Face hub. */

@@ -75,6 +75,7 @@ test('bad usage is refused with exit code 2 before anything is downloaded', asyn
     [['search', 'x'.repeat(100_000)], /longer than 8000/],
     [['search', 'x', '--top', '0'], /whole number/],
     [['search', 'x', '--dir', 'README.md'], /not a folder/],
+    [['search', 'x', '--include-folder', 'scr'], /scr is not there/],
     [['verify', '--batch', 'absent.jsonl'], /Cannot read the batch file/],
     [['ask', 'x', '--endpoint-model', 'tiny'], /together/],
   ];

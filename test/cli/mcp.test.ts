@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { mcpArguments } from '../../src/extension/mcpArguments.ts';
+import { defaultSettings } from '../../src/protocol/settings.ts';
 import { kettleFiles } from '../support/commandLine.ts';
 import { folderOf } from '../support/folders.ts';
 import { connectMcp } from '../support/mcpClient.ts';
@@ -39,4 +41,15 @@ test('serves three read-only tools that see edits and honour exclusions', async 
     assert.ok(isError);
     assert.match(text, message);
   }
+});
+
+test("the editor's server searches all folders, each under its own exclusions", async (t) => {
+  const outer = folderOf({ 'a.md': 'pear one', 'b.md': 'pear two', 'in/a.md': 'pear three', 'in/b.md': 'pear four' });
+  const [inner, gone, home] = [join(outer, 'in'), join(outer, 'gone'), folderOf()];
+  const settings = { ...defaultSettings, excludeByRoot: { [outer]: ['**/a.md'], [inner]: ['b.md'] } };
+  const options = { roots: [outer, inner, gone], home, settings };
+  const { call } = await connectMcp(t, mcpArguments(options)!, { FOOTNOTE_HOME: home });
+  const { text } = await call('search', { question: 'pear' });
+  assert.deepEqual(text.match(/pear \w+/g)?.sort(), ['pear three', 'pear two']);
+  assert.equal(mcpArguments({ ...options, settings: { ...settings, includeFolders: [gone] } }), undefined);
 });
