@@ -12,7 +12,7 @@ interface Manifest {
 
 const preface = `Footnote ships the packages below, each under its own licence.
 The native code inside onnxruntime-node has further notices, in ThirdPartyNotices.txt of its repository.
-ripgrep is under the MIT licence or the Unlicense; hnswlib, inside hnswlib-node, is under Apache-2.0.
+hnswlib, inside hnswlib-node, is under Apache-2.0.
 Base model weights are not shipped: docs/models.md gives their licences.`;
 
 /** `files` are relative to `root`. */

@@ -1,5 +1,5 @@
 /** Copies the packages that cannot be bundled into dist/node_modules, with only this platform's binaries. */
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 const { platform, arch } = process;
@@ -11,7 +11,6 @@ const stagedFiles: Record<string, string[]> = {
   'hnswlib-node': ['lib', 'build/Release/addon.node'],
   bindings: ['bindings.js'],
   'file-uri-to-path': ['index.js'],
-  [`@vscode/ripgrep-${platform}-${arch}`]: ['bin'],
   '@vscode/tree-sitter-wasm': ['wasm'],
 };
 
@@ -19,6 +18,7 @@ export const stagedPackages = Object.keys(stagedFiles);
 
 /** Leaves alone a package that is there whole at the right version, because a running engine may have it mapped. */
 export function stagePackages(root: string): void {
+  removeUnlisted(join(root, 'dist/node_modules'));
   for (const [name, wanted] of Object.entries(stagedFiles)) {
     const from = join(root, 'node_modules', name);
     const to = join(root, 'dist/node_modules', name);
@@ -34,5 +34,12 @@ export function stagePackages(root: string): void {
     for (const path of paths) {
       cpSync(join(from, path), join(to, path), { recursive: true, filter: (file) => !/\.(map|ts)$/.test(file) });
     }
+  }
+}
+
+/** What an earlier build staged would otherwise be packaged, without its notice. */
+function removeUnlisted(staged: string): void {
+  for (const name of globSync(['[!@]*', '@*/*'], { cwd: staged })) {
+    if (!stagedPackages.includes(name.replace('\\', '/'))) rmSync(join(staged, name), { recursive: true });
   }
 }
