@@ -41,7 +41,6 @@ jobs:
       - name: Index and search with the packaged files
         run: |
           python -m zipfile -e footnote-${{ matrix.target }}-*.vsix "$RUNNER_TEMP/vsix"
-          find "$RUNNER_TEMP/vsix" -name rg -exec chmod +x {} +
           mkdir "$RUNNER_TEMP/kettle"
           cd "$RUNNER_TEMP/kettle"
           printf '# Kettle\n\nThe server listens on port 4180 by default.\n' > README.md
