@@ -20,7 +20,7 @@ const binaryExtensions =
   mov mkv webm zip gz tgz bz2 xz zst 7z rar tar jar war whl vsix deb rpm dmg iso exe dll so dylib a o lib class pyc
   wasm node woff woff2 ttf otf eot sqlite sqlite3 db onnx safetensors gguf pt npy npz parquet doc xls xlsx ppt pptx odt`);
 const secretFile =
-  /^(\.env([.-].*)?|.*\.env|\.envrc|\.dev\.vars|\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)(_.*)?|credentials(\.json)?|\.?secrets?\.(json|ya?ml|toml)|.*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(\.backup)?))$/i;
+  /^(\.env([._~-].*)?|.*\.env|\.envrc|\.dev\.vars|\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|\.vault-token|\.dockercfg|\.s3cfg|\.boto|\.my\.cnf|kubeconfig|client_secret.*\.json|id_(rsa|dsa|ecdsa|ed25519)(_.*)?|credentials(\.json)?|\.?secrets?\.(json|ya?ml|toml)|.*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars(\.json)?|tfstate(\.backup)?))$/i;
 const secretTemplate = /^\.env.*\.(example|sample|template|dist)$/i;
 const generatedFile =
   /[.-]min\.(m?js|css)$|\.(bundle|chunk)\.(js|css)$|\.([cm]?[jt]s|css)\.map$|\.tsbuildinfo$|\.pb\.(go|cc|h)$|_pb2(_grpc)?\.py$/;

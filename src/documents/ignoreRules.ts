@@ -1,5 +1,5 @@
 /** Ignore files, read as git reads them: the deepest file that mentions a path decides. */
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
@@ -54,7 +54,9 @@ export function repositoryRules(folder: string): IgnoreRules | undefined {
 }
 
 /** The rules of the repository around a root. None if they ignore the root itself, since the user has asked for it. */
-export function rulesAbove(root: string): IgnoreRules {
+export function rulesAbove(opened: string): IgnoreRules {
+  // A link to a folder has other parents than the folder.
+  const root = existsSync(opened) ? realpathSync(opened) : opened;
   let folder = root;
   let rules: IgnoreRules | undefined;
   while (!(rules = repositoryRules(folder))) {

@@ -10,12 +10,10 @@ export function settingsJudge(
   root: string,
   { exclude = [], excludeByRoot = {}, includeFolders = [] }: PathSettings,
 ): (path: string) => string | undefined {
-  const globs = [...exclude, ...(excludeByRoot[root] ?? [])]
-    .map((glob) => glob.replace(/^\.?\/|\/$/g, ''))
-    .filter(Boolean);
+  const globs = [...exclude, ...(excludeByRoot[root] ?? [])].map(asInEditor).filter(Boolean);
   const isExcluded = picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**/*`]),
-    { dot: true, nonegate: true },
+    { dot: true, nonegate: true, posix: true },
   );
   return (path) => {
     if (isExcluded(path)) return 'excluded in the settings';
@@ -25,6 +23,11 @@ export function settingsJudge(
       (pathWithin(chosen, absolute) ?? pathWithin(absolute, chosen)) !== undefined;
     return includeFolders.some(isOnTheWay) ? undefined : 'outside the folders chosen for indexing';
   };
+}
+
+/** In the editor's globs these signs are plain text, as in `app/(admin)`. To picomatch they are operators. */
+function asInEditor(glob: string): string {
+  return glob.replace(/^\.?\/|\/$/g, '').replace(/(?<!\\)[()|"]/g, '\\$&');
 }
 
 /** `path` relative to `folder`, with "/"; undefined if it lies outside. */

@@ -130,3 +130,24 @@ test('a link is read only if it leads to a file that may be read', () => {
     assert.ok(openGate(root).reasonAgainst(path), path);
   }
 });
+
+test('globs are read as the editor reads them', () => {
+  const root = folderOf(named('app/(admin)/a.md', 'app/admin/a.md', 'app/Copy (1).md', 'b.md', 'b.sd'));
+  const exclude = ['**/(admin)/**', '**/Copy (1).md', '*.[!m]d'];
+  assert.deepEqual(admitted(root, { exclude }), ['app/admin/a.md', 'b.md']);
+});
+
+test("a folder opened through a link keeps its repository's ignore files", () => {
+  const repository = folderOf({ '.gitignore': 'private.md', ...named('.git/HEAD', 'app/a.md', 'app/private.md') });
+  const link = join(folderOf(), 'app');
+  symlinkSync(join(repository, 'app'), link);
+  assert.deepEqual(admitted(link), ['a.md']);
+});
+
+test('backups and variants of secret files are left out', () => {
+  const secrets = ['.env~', '.env_prod', 'prod.tfvars.json', 'kubeconfig', '.vault-token', 'client_secret_1.json'];
+  assert.deepEqual(admitted(folderOf(named(...secrets, '.environment.md', 'kubeconfig.md'))), [
+    '.environment.md',
+    'kubeconfig.md',
+  ]);
+});
