@@ -44,6 +44,7 @@ export class Engine {
 
   async status(): Promise<Status> {
     const { options, models } = await this.ready();
+    this.chooseEncoder();
     try {
       return { index: (await this.slot.open(options)).index.progress(), models: models.status() };
     } catch (error) {
@@ -59,7 +60,6 @@ export class Engine {
   /** Goes on with the new index if the folders or exclusions change meanwhile. */
   async sync(until: 'keywords' | 'complete', signal: AbortSignal): Promise<IndexReport> {
     const opened = await this.slot.open((await this.ready()).options);
-    // Another window or the command line may have fetched the models.
     this.chooseEncoder();
     try {
       return await opened.sync(until, signal);
@@ -77,6 +77,7 @@ export class Engine {
   ): Promise<Result> {
     const { options, models } = await this.ready();
     const opened = await this.slot.open(options);
+    if (!this.slot.hasEncoder) this.chooseEncoder();
     const stop = AbortSignal.any([signal, opened.closed]);
     const context = {
       workspace: opened.index,
@@ -146,6 +147,7 @@ export class Engine {
     return this.setup;
   }
 
+  /** Looks at the disk, since another window or the command line may have fetched the models. */
   private chooseEncoder(): void {
     const { options, models } = this.setup!;
     const present = models.list().some(({ roles, present }) => present && roles.includes('encoder'));

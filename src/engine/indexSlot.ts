@@ -50,6 +50,10 @@ export class IndexSlot {
     if (this.isOutdatedBy(identityOf(options))) await this.close();
   }
 
+  get hasEncoder(): boolean {
+    return this.encoder !== undefined;
+  }
+
   useEncoder(encoder: EncoderChoice | undefined): void {
     if (isDeepStrictEqual(encoder, this.encoder)) return;
     this.encoder = encoder;

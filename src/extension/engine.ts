@@ -51,6 +51,7 @@ export class Engine {
       }),
       vscode.workspace.onDidChangeConfiguration((change) => affectsEngine(change) && this.reconfigure()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.reconfigure()),
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.lookForModels()),
       context.secrets.onDidChange(() => this.reconfigure()),
     );
   }
@@ -92,6 +93,15 @@ export class Engine {
 
   dispose(): Promise<void> {
     return this.client.dispose();
+  }
+
+  /** Another window or the command line may have fetched them. */
+  private lookForModels(): void {
+    if (this.status?.models.state !== 'missing' && this.status?.index.phase !== 'waiting-for-model') return;
+    this.request('status', null).then(
+      (status) => this.update(status),
+      () => {},
+    );
   }
 
   private update(status: Status | undefined, error?: string): void {
