@@ -5,6 +5,7 @@ import {
   activityLabel,
   durationLabel,
   indexActivity,
+  missingLabel,
   modelActivity,
   sizeLabel,
   type Activity,
@@ -31,7 +32,7 @@ export function notices(context: ViewContext): Section[] {
 
 function modelNotice({ status, downloadError, downloadDeclined }: ViewContext): Section {
   if (!status) return false;
-  const { state, missingBytes, message, download } = status.models;
+  const { state, unsized, message, download } = status.models;
   const activity = modelActivity(status.models);
   if (activity) {
     const stop = state === 'downloading' && iconButton('close', 'Stop the download', run('stopDownload'));
@@ -40,17 +41,22 @@ function modelNotice({ status, downloadError, downloadDeclined }: ViewContext): 
   }
   if (state === 'unavailable') return remark('info', message ?? 'Only keyword search works on this machine.');
   if (state !== 'missing') return false;
+  if (message) return remark('error', message);
   const start = run('startDownload');
-  const size = sizeLabel(missingBytes);
+  const missing = missingLabel(status.models);
   if (downloadError) {
     return remark('error', `${downloadError} `, link('Try again', start), ' ', link('Import…', run('manageModels')));
   }
-  if (downloadDeclined) return remark('info', 'Keyword search only. ', link(`Download models (${size})`, start));
+  if (downloadDeclined) return remark('info', 'Keyword search only. ', link(`Download ${missing}`, start));
   return element(
     'div',
     { class: 'card', role: 'group', 'aria-label': 'Download models' },
-    element('p', {}, `To write and check answers on this machine, Footnote needs to download ${size} of models, once.`),
-    element('p', { class: 'muted' }, 'Keyword search works without them.'),
+    element('p', {}, `To write and check answers on this machine, Footnote needs to download ${missing}, once.`),
+    element(
+      'p',
+      { class: 'muted' },
+      `${unsized ? 'You will see the whole size first. ' : ''}Keyword search works without them.`,
+    ),
     element(
       'div',
       { class: 'actions' },

@@ -1,6 +1,14 @@
 /** The index and the models, in words. */
 import type { IndexReport, ModelInfo, ModelStatus, Status } from '../protocol/status.ts';
-import { activityLabel, count, durationLabel, indexActivity, modelActivity, sizeLabel } from '../protocol/wording.ts';
+import {
+  activityLabel,
+  count,
+  durationLabel,
+  indexActivity,
+  missingLabel,
+  modelActivity,
+  sizeLabel,
+} from '../protocol/wording.ts';
 
 const skippedFilesShown = 20;
 
@@ -28,7 +36,12 @@ export function renderStatus(report: IndexReport, { index, models }: Status, hom
 export function renderModels(models: ModelInfo[]): string {
   const width = Math.max(...models.map(({ name }) => name.length));
   const row = ({ name, roles, bytes, present }: ModelInfo) =>
-    [name.padEnd(width), sizeLabel(bytes).padStart(7), present ? 'present' : 'missing', roles.join(', ')].join('  ');
+    [
+      name.padEnd(width),
+      (bytes > 0 ? sizeLabel(bytes) : '').padStart(7),
+      present ? 'present' : 'missing',
+      roles.join(', '),
+    ].join('  ');
   return models.map(row).join('\n');
 }
 
@@ -40,7 +53,8 @@ export function describeProgress({ index, models }: Status): string | undefined 
   return activity && activityLabel(activity) + timeLeft;
 }
 
-function describeModels({ state, missingBytes, message }: ModelStatus): string {
-  if (state === 'missing') return `${sizeLabel(missingBytes)} still to download`;
-  return message ? `${state}. ${message}` : state;
+function describeModels(models: ModelStatus): string {
+  const { state, message } = models;
+  if (message) return `${state}. ${message}`;
+  return state === 'missing' ? `${missingLabel(models)} still to download` : state;
 }

@@ -40,7 +40,9 @@ export class Session {
   /** Fails if the download does. */
   async download(): Promise<void> {
     const { models } = await this.engine.request('status', null);
-    if (models.missingBytes > 0) warn(`Downloading ${sizeLabel(models.missingBytes)} of models. This happens once.`);
+    const isUnsized = models.state === 'missing' && models.unsized;
+    const bytes = isUnsized ? await this.engine.request('measureDownload', null) : models.missingBytes;
+    if (bytes > 0) warn(`Downloading ${sizeLabel(bytes)} of models. This happens once.`);
     await this.engine.request('downloadModels', null);
   }
 

@@ -31,11 +31,12 @@ export function engineHandlers(engine: Engine): Handlers<EngineMethods> {
     controlIndex: async ({ action }) => done((await engine.index()).control(action)),
     indexReport: async () => (await engine.index()).report(),
 
+    measureDownload: (_, signal) => engine.withModels((models) => models.measureDownload(signal)),
     downloadModels: (_, signal) => done(engine.withModels((models) => models.download(signal))),
     listModels: () => engine.withModels((models) => models.list()),
     removeModel: ({ name }) => done(engine.withModels((models) => models.remove(name))),
-    exportModels: ({ folder }) => done(engine.withModels((models) => models.exportTo(folder))),
-    importModels: ({ folder }) => done(engine.withModels((models) => models.importFrom(folder))),
+    exportModels: ({ folder }, signal) => done(engine.withModels((models) => models.exportTo(folder, signal))),
+    importModels: ({ folder }, signal) => done(engine.withModels((models) => models.importFrom(folder, signal))),
   };
 }
 

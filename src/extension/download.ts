@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { sizeLabel } from '../protocol/wording.ts';
 import type { Engine } from './engine.ts';
 import { hasCode, messageOf } from './failures.ts';
-import { confirm, inform } from './notifications.ts';
+import { confirm, inform, withProgress } from './notifications.ts';
 import { text } from './settings.ts';
 
 const declinedKey = 'downloadDeclined';
@@ -32,14 +32,16 @@ export class Download {
     this.changed.fire();
   }
 
-  /** For a command, where the size has not been shown yet. */
+  /** For when the size has not been shown yet. */
   async offer(): Promise<void> {
-    const { state, missingBytes, message } = (await this.engine.request('status', null)).models;
-    if (state === 'unavailable') throw new Error(message);
+    const { state, missingBytes, unsized, message } = (await this.engine.request('status', null)).models;
+    if (message) throw new Error(message);
     if (state !== 'missing')
       return void inform(`The models are ${state === 'ready' ? 'already here' : 'on their way'}.`);
+    const measure = (signal: AbortSignal) => this.engine.request('measureDownload', null, { signal });
+    const bytes = unsized ? await withProgress(`Looking up ${unsized}…`, measure) : missingBytes;
     const detail = `They come from ${text('modelSource') ?? 'huggingface.co'}, once. Nothing from your workspace is sent.`;
-    if (!(await confirm(`Download ${sizeLabel(missingBytes)} of models?`, detail, 'Download'))) return;
+    if (!(await confirm(`Download ${sizeLabel(bytes)} of models?`, detail, 'Download'))) return;
     await this.start();
     if (this.error) throw new Error(this.error);
   }

@@ -25,7 +25,7 @@ export function modelCommands(engine: Engine, download: Download): Commands {
 
   return {
     downloadModels: () => download.offer(),
-    startDownload: () => download.start(),
+    startDownload: () => (engine.status?.models.unsized ? download.offer() : download.start()),
     stopDownload: () => download.stop(),
     declineDownload: () => download.decline(),
 
@@ -33,7 +33,7 @@ export function modelCommands(engine: Engine, download: Download): Commands {
       const models = await engine.request('listModels', null);
       const choices: Choice<() => Promise<void>>[] = models.map((model) => ({
         label: `$(${model.present ? 'check' : 'cloud-download'}) ${model.name}`,
-        description: `${model.roles.join(', ')} · ${sizeLabel(model.bytes)}`,
+        description: [model.roles.join(', '), model.bytes > 0 && sizeLabel(model.bytes)].filter(Boolean).join(' · '),
         detail: model.present
           ? 'On this machine. Select to remove it.'
           : 'Missing. Select to download what is missing.',

@@ -1,7 +1,7 @@
 /** The one status-bar item, for the index, the models and the device, and the menu behind it. */
 import * as vscode from 'vscode';
 import type { Status } from '../protocol/status.ts';
-import { activityLabel, count, deviceNames, indexActivity, modelActivity, sizeLabel } from '../protocol/wording.ts';
+import { activityLabel, count, deviceNames, indexActivity, missingLabel, modelActivity } from '../protocol/wording.ts';
 import type { Engine } from './engine.ts';
 import { pick } from './pickers.ts';
 import { destination } from './settings.ts';
@@ -46,7 +46,7 @@ export function statusLines({ index, models }: Status): string[] {
   const [indexing, loading] = [indexActivity(index), modelActivity(models)];
   const resting = index.phase === 'waiting-for-model' ? 'keywords only' : index.phase;
   const modelState = {
-    missing: `not downloaded (${sizeLabel(models.missingBytes)})`,
+    missing: models.message ?? `${missingLabel(models)} still to download`,
     ready: `${models.generator}${models.hasUnit ? '' : ', in base mode'}`,
   }[models.state as string];
   const remote = destination();

@@ -7,6 +7,7 @@ import type { ModelInfo, ModelStatus } from '../protocol/status.ts';
 import {
   Catalogue,
   fileNames,
+  incompleteFolder,
   missingFiles,
   modelNamesIn,
   sizeOfFiles,
@@ -27,7 +28,7 @@ import {
 } from './library/loadNetwork.ts';
 import { Queue } from './library/queue.ts';
 import { chosenSource, folderSource, type Source } from './library/sources.ts';
-import { transferModels } from './library/transfer.ts';
+import { planTransfer, transferModels, type Transfer } from './library/transfer.ts';
 import type { DecoderNetwork, EncoderNetwork, EncoderRole, Networks } from './networks.ts';
 import { defaultThreads, runtimeProblem } from './run/runtime.ts';
 import { loadTokenizer } from './tokenizer.ts';
@@ -108,6 +109,8 @@ export class ModelLibrary implements Networks {
     const missing = this.missingModels();
     const status = {
       missingBytes: missing.reduce((bytes, model) => bytes + sizeOfFiles(model, missingFiles(model)), 0),
+      ...(missing.some(({ isOurs, pin }) => isOurs && !pin) && { unsized: generator.name }),
+      ...(missing.length === 1 && !missing[0]!.isOurs && { message: incompleteFolder(generator) }),
       generator: generator.name,
       hasUnit: this.catalogue.hasUnit(generator),
       device: this.devices.current,
@@ -124,7 +127,14 @@ export class ModelLibrary implements Networks {
     return fingerprintOf('encoder', weightsIdentity(model, this.catalogue.part('encoder', model)));
   }
 
-  /** Fetches whatever is missing. The only method that uses the network. */
+  /** The bytes that `download` would fetch. Only for a generator that the user chose does it ask the source. */
+  async measureDownload(stop: AbortSignal): Promise<number> {
+    const models = this.missingModels().filter(({ isOurs }) => isOurs);
+    const transfer = this.quietTransfer(chosenSource(this.settings), stop);
+    return (await this.transfers.run(() => planTransfer(models, transfer))).totalBytes;
+  }
+
+  /** Fetches whatever is missing. Only this and `measureDownload` use the network. */
   async download(signal: AbortSignal): Promise<void> {
     const problem = runtimeProblem();
     if (problem) throw new FootnoteError('unsupported', problem);
@@ -132,12 +142,7 @@ export class ModelLibrary implements Networks {
     const ours = missing.filter((model) => model.isOurs);
     if (ours.length > 0) await this.receive(ours, chosenSource(this.settings), signal);
     const own = missing.find((model) => !model.isOurs);
-    if (!own) return;
-    throw new FootnoteError(
-      'models-missing',
-      `The generator's folder ${own.folder} has no ${missingFiles(own).join(', ')}. ` +
-        'Give the folder of a model in the safetensors format, or a hub name such as Qwen/Qwen3-0.6B.',
-    );
+    if (own) throw new FootnoteError('models-missing', incompleteFolder(own));
   }
 
   /** The models of the four roles, and any others that were downloaded. */
@@ -170,7 +175,7 @@ export class ModelLibrary implements Networks {
   }
 
   /** Writes a folder that `importFrom` and the model source setting take. */
-  async exportTo(folder: string): Promise<void> {
+  async exportTo(folder: string, stop = this.closing.signal): Promise<void> {
     const models = this.list()
       .filter(({ present }) => present)
       .map(({ name }) => this.catalogue.model(name))
@@ -178,11 +183,11 @@ export class ModelLibrary implements Networks {
     if (models.length === 0)
       throw new FootnoteError('models-missing', 'There are no models to export. Download them first.');
     const copies = models.map((model) => ({ ...model, folder: resolve(folder, model.name) }));
-    const transfer = { source: folderSource(this.catalogue.root), signal: this.closing.signal, onProgress: () => {} };
+    const transfer = this.quietTransfer(folderSource(this.catalogue.root), stop);
     await this.transfers.run(() => transferModels(copies, transfer));
   }
 
-  async importFrom(folder: string): Promise<void> {
+  async importFrom(folder: string, stop = this.closing.signal): Promise<void> {
     const known = this.list().map(({ name }) => name);
     const models = modelNamesIn(folder)
       .filter((name) => known.includes(name))
@@ -194,7 +199,7 @@ export class ModelLibrary implements Networks {
         `${folder} holds none of Footnote's models. Choose a folder with ${example} in it.`,
       );
     }
-    await this.receive(models, folderSource(folder), this.closing.signal);
+    await this.receive(models, folderSource(folder), stop);
   }
 
   async close(): Promise<void> {
@@ -238,6 +243,10 @@ export class ModelLibrary implements Networks {
     await Promise.allSettled([...this.networks.values()].map(async (loading) => (await loading).resident.unload()));
   }
 
+  private quietTransfer(source: Source, stop: AbortSignal): Transfer {
+    return { source, signal: AbortSignal.any([stop, this.closing.signal]), onProgress: () => {} };
+  }
+
   private async receive(models: Model[], source: Source, stop: AbortSignal): Promise<void> {
     let reportedAt = -Infinity;
     const onProgress = (progress: ModelStatus['download']) => {
@@ -246,11 +255,10 @@ export class ModelLibrary implements Networks {
       reportedAt = performance.now();
       this.report();
     };
-    const signal = AbortSignal.any([stop, this.closing.signal]);
     await this.transfers.run(async () => {
       try {
         onProgress({ receivedBytes: 0, totalBytes: this.status().missingBytes });
-        await transferModels(models, { source, signal, onProgress });
+        await transferModels(models, { ...this.quietTransfer(source, stop), onProgress });
       } finally {
         this.progress = undefined;
         this.report();

@@ -40,7 +40,9 @@ export interface EngineMethods {
   controlIndex: { params: { action: 'pause' | 'resume' | 'rebuild' | 'clear' }; result: null };
   indexReport: { params: null; result: IndexReport };
 
-  /** The only request that downloads. */
+  /** In bytes. For an `unsized` generator it fetches the small files, and refuses one that cannot run. */
+  measureDownload: { params: null; result: number };
+  /** The only request that downloads weights. */
   downloadModels: { params: null; result: null };
   listModels: { params: null; result: ModelInfo[] };
   removeModel: { params: { name: string }; result: null };

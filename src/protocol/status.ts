@@ -36,13 +36,15 @@ export interface ModelStatus {
   state: 'missing' | 'downloading' | 'compiling' | 'ready' | 'unavailable';
   /** What is still to be downloaded. */
   missingBytes: number;
+  /** A missing generator that `missingBytes` leaves out, because only its source knows its size. */
+  unsized?: string;
   download?: { receivedBytes: number; totalBytes: number };
   generator: string;
   /** False when the generator has no anti-expert unit, and so runs in base mode. */
   hasUnit: boolean;
   /** Absent until a device has been chosen. */
   device?: Device;
-  /** Why models are unavailable on this machine. */
+  /** Why models are unavailable on this machine, or are missing with nothing to download. */
   message?: string;
 }
 

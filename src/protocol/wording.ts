@@ -66,6 +66,11 @@ export function sizeLabel(bytes: number): string {
   return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.ceil(bytes / 1e3)} kB`;
 }
 
+/** "480 MB of models", "Qwen/Qwen3-0.6B", or both. */
+export function missingLabel({ missingBytes, unsized }: ModelStatus): string {
+  return [missingBytes > 0 && `${sizeLabel(missingBytes)} of models`, unsized].filter(Boolean).join(' and ');
+}
+
 export function durationLabel(seconds: number): string {
   const minutes = Math.max(1, Math.round(seconds / 60));
   return minutes < 120 ? count(minutes, 'minute') : count(Math.round(minutes / 60), 'hour');

@@ -5,7 +5,7 @@ import { existsSync, globSync, readFileSync, symlinkSync, writeFileSync } from '
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { connect, type AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { promisify } from 'node:util';
 import { workingPath } from '../../src/inference/library/files.ts';
@@ -265,3 +265,39 @@ test(
     });
   },
 );
+
+test("a hub generator's size is known before any weights arrive", async (t) => {
+  const { library, home } = await hubAndLibrary(t, undefined, 'tiny/qwen3');
+  const { missingBytes, unsized } = library.status();
+  assert.equal(unsized, 'tiny/qwen3');
+  const shards = globSync(join(fixtures, 'tiny/qwen3/*.safetensors')).map((path) => readFileSync(path).length);
+  assert.equal(await library.measureDownload(never), missingBytes + shards[0]! + shards[1]!);
+  assert.deepEqual(
+    globSync('**/*.safetensors*', { cwd: home }).map((path) => basename(path)),
+    ['model.safetensors.index.json'],
+  );
+  await library.download(never);
+  assert.deepEqual([library.status().unsized, await library.measureDownload(never)], [undefined, 0]);
+});
+
+test('a generator without the chat tokens is refused before its weights, and leaves nothing', async (t) => {
+  const tokenizer = readFileSync(join(fixtures, 'tiny/qwen3/tokenizer.json'), 'utf8').replace('im_start', 'begin_of');
+  const otherTokens: Interference = ({ url, method }, response) =>
+    method === 'GET' && url === '/tiny/qwen3/resolve/main/tokenizer.json' && response.end(tokenizer);
+  const { library, home } = await hubAndLibrary(t, otherTokens, 'tiny/qwen3');
+  await assert.rejects(library.download(never), { code: 'unsupported', message: /has no <\|im_start\|> token/ });
+  assert.deepEqual(globSync('models/*/*/*', { cwd: home }), []);
+});
+
+test("a generator's folder that lacks files is named in the status", async (t) => {
+  const { library } = emptyLibrary(t, { settings: { generator: folderOf() } });
+  await assert.rejects(library.download(never), { code: 'models-missing' });
+  assert.match(library.status().message!, /has no config\.json/);
+});
+
+test('an export or import can be stopped', async (t) => {
+  const { library } = emptyLibrary(t);
+  await assert.rejects(library.importFrom(fixtures, AbortSignal.abort()), { name: 'AbortError' });
+  await library.importFrom(fixtures);
+  await assert.rejects(library.exportTo(folderOf(), AbortSignal.abort()), { name: 'AbortError' });
+});

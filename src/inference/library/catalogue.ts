@@ -121,6 +121,14 @@ export function missingFiles(model: Model): string[] {
   return model.pin.files.filter(isMissing).map(({ name }) => name);
 }
 
+/** What to say of a user's own folder that lacks files. */
+export function incompleteFolder(model: Model): string {
+  return (
+    `The generator's folder ${model.folder} has no ${missingFiles(model).join(', ')}. ` +
+    'Give the folder of a model in the safetensors format, or a hub name such as Qwen/Qwen3-0.6B.'
+  );
+}
+
 /** Of an unpinned model, only the files that are here have a known size. */
 export function sizeOfFiles({ folder, pin }: Model, names: string[]): number {
   const size = (name: string) => pin?.files.find((file) => file.name === name)?.bytes ?? fileSize(join(folder, name));

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, rename, rm, statfs, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { FootnoteError } from '../../protocol/errors.ts';
+import { loadTokenizer } from '../tokenizer.ts';
 import { shardIndexFile, singleWeightFile } from '../weights/checkpoint.ts';
 import { decoderConfig, readConfigFile } from '../weights/config.ts';
 import { missingFiles, ownUnitFile, type Model, type ModelFile } from './catalogue.ts';
@@ -15,31 +16,45 @@ export interface Transfer {
   onProgress: (progress: { receivedBytes: number; totalBytes: number }) => void;
 }
 
+interface Plan {
+  wanted: { model: Model; file: ModelFile }[];
+  totalBytes: number;
+}
+
 const maxAttempts = 5;
+/** The prompt is written in ChatML. */
+const chatMarks = ['<|im_start|>', '<|im_end|>'];
 
 /** Brings what each model lacks into its folder. */
 export async function transferModels(models: Model[], transfer: Transfer): Promise<void> {
-  let folder = '';
+  const { wanted, totalBytes } = await planTransfer(models, transfer);
+  let doneBytes = 0;
+  for (const { model, file } of wanted) {
+    const onBytes = (bytes: number) => transfer.onProgress({ receivedBytes: doneBytes + bytes, totalBytes });
+    await writingIn(model, transfer, () => transferFile(model, file, transfer, onBytes));
+    doneBytes += file.bytes;
+  }
+}
+
+/** What the models lack. It fetches no weights. */
+export async function planTransfer(models: Model[], transfer: Transfer): Promise<Plan> {
+  const wanted: Plan['wanted'] = [];
+  for (const model of models) {
+    const files = await writingIn(model, transfer, async () => {
+      await mkdir(model.folder, { recursive: true });
+      return model.pin ? missingPinnedFiles(model) : missingUnpinnedFiles(model, transfer);
+    });
+    wanted.push(...files.map((file) => ({ model, file })));
+  }
+  return { wanted, totalBytes: wanted.reduce((bytes, { file }) => bytes + file.bytes, 0) };
+}
+
+async function writingIn<Result>(model: Model, { signal }: Transfer, work: () => Promise<Result>): Promise<Result> {
   try {
-    const wanted: { model: Model; file: ModelFile }[] = [];
-    for (const model of models) {
-      folder = model.folder;
-      await mkdir(folder, { recursive: true });
-      const files = model.pin ? missingPinnedFiles(model) : await missingUnpinnedFiles(model, transfer);
-      wanted.push(...files.map((file) => ({ model, file })));
-    }
-    const totalBytes = wanted.reduce((bytes, { file }) => bytes + file.bytes, 0);
-    let doneBytes = 0;
-    for (const { model, file } of wanted) {
-      folder = model.folder;
-      await transferFile(model, file, transfer, (bytes) =>
-        transfer.onProgress({ receivedBytes: doneBytes + bytes, totalBytes }),
-      );
-      doneBytes += file.bytes;
-    }
+    return await work();
   } catch (error) {
-    transfer.signal.throwIfAborted();
-    throw explainWriteError(error, folder);
+    signal.throwIfAborted();
+    throw explainWriteError(error, model.folder);
   }
 }
 
@@ -54,20 +69,31 @@ async function missingUnpinnedFiles(model: Model, transfer: Transfer): Promise<M
   const find = (name: string) => source.describe(model, name, signal);
   const isHere = (name: string) => existsSync(join(model.folder, name));
   const need = async (name: string) => (await find(name)) ?? Promise.reject(notFound(source, model, name));
+  const fetchSmall = async (name: string) => isHere(name) || transferFile(model, await need(name), transfer);
 
-  if (!isHere('config.json')) await transferFile(model, await need('config.json'), transfer);
-  try {
-    decoderConfig(readConfigFile(model.folder));
-  } catch (error) {
-    await rm(join(model.folder, 'config.json'));
-    throw error;
-  }
+  await fetchSmall('config.json');
+  await forgetIfRefused(model, () => decoderConfig(readConfigFile(model.folder)));
+  await fetchSmall('tokenizer.json');
+  await forgetIfRefused(model, async () => {
+    const { special } = await loadTokenizer(model.folder);
+    for (const token of chatMarks) special(token);
+  });
   if (!isHere(singleWeightFile) && !isHere(shardIndexFile)) {
     const index = await find(shardIndexFile);
     if (index) await transferFile(model, index, transfer);
   }
   const unit = isHere(ownUnitFile) ? undefined : await find(ownUnitFile);
   return [...(unit ? [unit] : []), ...(await Promise.all(missingFiles(model).map(need)))];
+}
+
+/** A model that cannot run is not listed, and is fetched afresh on the next try. */
+async function forgetIfRefused({ folder }: Model, check: () => unknown): Promise<void> {
+  try {
+    await check();
+  } catch (error) {
+    for (const name of ['config.json', 'tokenizer.json']) await rm(join(folder, name), { force: true });
+    throw error;
+  }
 }
 
 async function transferFile(
