@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readJsonLines } from '../models/data/jsonLines.ts';
 import { footnoteText, stockText, type QuestionRecord } from './quality.ts';
-import { readJsonLines } from './questionSets.ts';
 import { share } from './scoring.ts';
 import { formatShare, systemNames, table } from './tables.ts';
 

@@ -1,6 +1,6 @@
 /** The labelled questions, and the workspaces that they are about. */
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readJsonLines } from '../models/data/jsonLines.ts';
 import { fetchPackage, trainingPackages, type PinnedPackage } from '../models/data/packages.ts';
 import type { LabelledQuestion } from './scoring.ts';
 
@@ -48,9 +48,4 @@ function pinnedPackage(workspace: string): PinnedPackage {
 
 function readQuestions(path: string): LabelledQuestion[] {
   return readJsonLines(join(import.meta.dirname, path));
-}
-
-export function readJsonLines<Line>(file: string): Line[] {
-  const lines = readFileSync(file, 'utf8').split('\n');
-  return lines.filter((line) => line.trim()).map((line) => JSON.parse(line) as Line);
 }

@@ -11,6 +11,7 @@ import {
   type Settings,
 } from '../src/protocol/settings.ts';
 import { openFootnote } from './footnote.ts';
+import { guardPartsTable, stageTable } from './guardTables.ts';
 import { openStockPeer } from './peer.ts';
 import { recordQuestion, type QuestionRecord } from './quality.ts';
 import { cacheFolder, loadQuestions, setNames, spread, type SetName } from './questionSets.ts';
@@ -94,6 +95,8 @@ print(`${machine}. Shares have their 95% intervals.`);
 if (parts.search) print(searchTable(records));
 if (parts.ask) print(answerTable(records));
 if (parts.ask && flags.footnote) print(originTable(records));
+if (parts.ask && flags.footnote) print(stageTable(records));
+if (parts.ask && flags.footnote && guard === 'off') print(guardPartsTable(records));
 if (timings.length > 0) {
   print(timingTable(timings));
   const { folder, questions } = workspaces[0]!;

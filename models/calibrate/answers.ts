@@ -59,14 +59,14 @@ export function fitAnswers(attempts: Attempt[]): void {
   });
 
   const abstain = costOfMisleading / (1 + costOfMisleading);
-  const shown = generated
-    .filter(({ signals }) => answerConfidence(signals) >= abstain)
-    .map(({ signals }) => evidenceConfidence(signals));
+  const isShown = ({ generated: text, signals }: Attempt): boolean =>
+    text !== undefined && answerConfidence(signals) >= abstain;
+  const shown = attempts.filter(isShown).map(({ signals }) => evidenceConfidence(signals));
   const earliest = shown.sort((a, b) => a - b)[Math.floor(earlyLoss * shown.length)] ?? 0;
-  // Where the generator gave up, quotations are right less often than their evidence suggests.
+  // Where no generated answer is shown, quotations are right less often than their evidence suggests.
   const gain = (threshold: number): number =>
     attempts
-      .filter((each) => each.generated === undefined && evidenceConfidence(each.signals) >= threshold)
+      .filter((each) => !isShown(each) && evidenceConfidence(each.signals) >= threshold)
       .reduce((sum, { quoted, labelled }) => sum + (isRight(quoted, labelled) ? 1 : -costOfMisleading), 0);
   const quote = [0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6].reduce((best, threshold) =>
     gain(threshold) > gain(best) ? threshold : best,

@@ -1,12 +1,11 @@
 /** Passages and the questions asked of them: one package, or one public set. */
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { isHit, type LabelledQuestion } from '../../bench/scoring.ts';
 import { openGate } from '../../src/documents/gate.ts';
 import { passagesOfFile } from '../../src/documents/read.ts';
 import type { Unit } from '../../src/retrieval/units.ts';
 import type { StoredPassage } from '../../src/store/reader.ts';
+import { readJsonLines } from './jsonLines.ts';
 import { fetchPackage, trainingPackages, type Split } from './packages.ts';
 
 export interface TrainingQuestion extends LabelledQuestion {
@@ -46,7 +45,7 @@ export async function packageCollections(parent: string): Promise<Collection[]> 
     const lowerCase = passages.map(({ text }) => text.toLowerCase());
     const at = (evidence: Row['evidence']): number[] =>
       passages.filter((passage) => isHit(passage, { evidence })).map(({ id }) => id);
-    const questions = readLines<Row>(join(import.meta.dirname, 'questions', `${pinned.id}.jsonl`)).map(
+    const questions = readJsonLines<Row>(join(import.meta.dirname, 'questions', `${pinned.id}.jsonl`)).map(
       (row): TrainingQuestion => {
         const keys = row.answers.map((key) => key.toLowerCase());
         const holdsKey = (id: number): boolean => keys.some((key) => lowerCase[id]!.includes(key));
@@ -81,10 +80,4 @@ export function unitLabels({ evidence, answers }: LabelledQuestion, path: string
     ({ text }, at) => inEvidence[at] && answers.some((key) => text.toLowerCase().includes(key.toLowerCase())),
   );
   return inEvidence.map((inside, at) => (holdsKey[at] ? 1 : !inside ? 0 : holdsKey.includes(true) ? 0.4 : 0.8));
-}
-
-export function readLines<Line>(file: string): Line[] {
-  const bytes = readFileSync(file);
-  const lines = (file.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString().split('\n');
-  return lines.filter(Boolean).map((line) => JSON.parse(line) as Line);
 }

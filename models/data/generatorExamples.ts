@@ -16,7 +16,8 @@ import type { DecoderNetwork, EncoderNetwork } from '../../src/inference/network
 import { readPassage, rerankerQuestion } from '../../src/retrieval/reranker.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
 import type { StoredPassage } from '../../src/store/reader.ts';
-import { readLines, type Collection, type TrainingQuestion } from './collection.ts';
+import type { Collection, TrainingQuestion } from './collection.ts';
+import { readJsonLines } from './jsonLines.ts';
 import { minimalEdit } from './edits.ts';
 import { pick, random, sample } from './random.ts';
 import { cleanForm } from './retrievalExamples.ts';
@@ -150,9 +151,12 @@ function pointedLessons({ name, passages }: Collection): Lesson[] {
 
 /** Closed-book, as in the paper. */
 export function haluEvalExamples(folder: string, vocabulary: Vocabulary, count: number): object[] {
-  const rows = readLines<{ question: string; right_answer: string; hallucinated_answer: string; doubtful: boolean }>(
-    join(folder, 'halueval-qa/train.jsonl.gz'),
-  );
+  const rows = readJsonLines<{
+    question: string;
+    right_answer: string;
+    hallucinated_answer: string;
+    doubtful: boolean;
+  }>(join(folder, 'halueval-qa/train.jsonl.gz'));
   return sample(
     rows.filter(({ doubtful }) => !doubtful),
     count,
@@ -166,7 +170,7 @@ export function haluEvalExamples(folder: string, vocabulary: Vocabulary, count: 
 }
 
 export function truthfulQaExamples(folder: string, vocabulary: Vocabulary): object[] {
-  return readLines<{ question: string; mc1: { choices: string[] } }>(join(folder, 'truthfulqa/test.jsonl.gz')).map(
+  return readJsonLines<{ question: string; mc1: { choices: string[] } }>(join(folder, 'truthfulqa/test.jsonl.gz')).map(
     ({ question, mc1 }) => {
       const { replies, ...prompt } = closedBook(vocabulary, question, mc1.choices);
       return { ...prompt, choices: replies };

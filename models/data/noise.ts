@@ -1,7 +1,8 @@
 /** Typos and speech-recognition errors for training questions. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readLines, type TrainingQuestion } from './collection.ts';
+import type { TrainingQuestion } from './collection.ts';
+import { readJsonLines } from './jsonLines.ts';
 import { pick, random, sample } from './random.ts';
 
 export interface Noise {
@@ -22,7 +23,7 @@ export function loadNoise(dictionary: string, questions: TrainingQuestion[]): No
     .map((line) => line.split('->'));
   const misspellings = Map.groupBy(entries, ([, right]) => right);
   const speech = new Map(
-    readLines<{ id: string; heard: string }>(join(import.meta.dirname, 'speech.jsonl')).map(({ id, heard }) => [
+    readJsonLines<{ id: string; heard: string }>(join(import.meta.dirname, 'speech.jsonl')).map(({ id, heard }) => [
       id,
       heard,
     ]),

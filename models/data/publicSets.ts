@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StoredPassage } from '../../src/store/reader.ts';
-import { readLines, type Collection, type TrainingQuestion } from './collection.ts';
+import type { Collection, TrainingQuestion } from './collection.ts';
+import { readJsonLines } from './jsonLines.ts';
 import type { Split } from './packages.ts';
 
 interface Row {
@@ -18,7 +19,7 @@ interface Row {
 const codeSets = ['cosqa', 'so-snippets'];
 
 export function retrievalSet(folder: string, name: string): Collection {
-  const documents = readLines<Row>(join(folder, name, 'corpus.jsonl.gz'));
+  const documents = readJsonLines<Row>(join(folder, name, 'corpus.jsonl.gz'));
   const places = new Map(documents.map(({ _id }, place) => [_id, place]));
   const categories = [...new Set(documents.map(({ category }) => category))].sort();
   const judgements = readdirSync(join(folder, name, 'qrels'))
@@ -37,7 +38,7 @@ export function retrievalSet(folder: string, name: string): Collection {
       ...loosePassage(id, title ?? '', text, codeSets.includes(name)),
       category: categories.indexOf(category),
     })),
-    questions: readLines<Row>(join(folder, name, 'queries.jsonl.gz'))
+    questions: readJsonLines<Row>(join(folder, name, 'queries.jsonl.gz'))
       .filter(({ _id }) => relevant.has(_id))
       .map(({ _id, text, split, history = [], variants }) => ({
         ...looseQuestion(_id, name, text, split),
@@ -62,7 +63,7 @@ export interface ReadingRow {
 /** SQuAD 2's unanswerable questions were written to look answerable from their paragraph. */
 export function squadTraining(folder: string): Collection {
   const paragraphs = [
-    ...Map.groupBy(readLines<ReadingRow>(join(folder, 'squad2/train.jsonl.gz')), ({ context }) => context).values(),
+    ...Map.groupBy(readJsonLines<ReadingRow>(join(folder, 'squad2/train.jsonl.gz')), ({ context }) => context).values(),
   ];
   return {
     name: 'squad2',

@@ -8,7 +8,8 @@ import type { Verdict } from '../../src/protocol/answers.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
 import { roughStems, tellingWords } from '../../src/retrieval/words.ts';
 import type { StoredPassage } from '../../src/store/reader.ts';
-import { readLines, unitLabels, type Collection, type TrainingQuestion } from './collection.ts';
+import { unitLabels, type Collection, type TrainingQuestion } from './collection.ts';
+import { readJsonLines } from './jsonLines.ts';
 import { minimalEdit } from './edits.ts';
 import type { Split } from './packages.ts';
 import { pick, random, sample } from './random.ts';
@@ -137,7 +138,7 @@ function sentenceExamples({ passages, questions }: Collection): Example[] {
 
 function publicExamples(folder: string, set: string, count: number): Example[] {
   const rows = (split: Split): { source: string; claim: string; label: Verdict | 'partial' }[] =>
-    readLines(join(folder, set, `${split}.jsonl.gz`));
+    readJsonLines(join(folder, set, `${split}.jsonl.gz`));
   const all = rows('train');
   return (['train', 'dev'] as const).flatMap((split) =>
     sample(rows(split), split === 'train' ? count : 400).map(({ source, claim, label }): Example => {

@@ -32,7 +32,7 @@ program
   .option('--packages <folder>', 'where the packages are unpacked', '.cache/packages')
   .option('--out <folder>', 'also holds candidates.json.gz, for generator', '.cache/examples')
   .option('--generator <name>', 'a folder under --models', 'HuggingFaceTB/SmolLM2-360M-Instruct')
-  .option('--count <number>', 'examples for generator and paper', Number, 4000)
+  .option('--count <number>', 'examples for generator and paper', Number, 3000)
   .parse();
 const options = program.opts<
   Record<'models' | 'public' | 'misspellings' | 'packages' | 'out' | 'generator', string> & { count: number }

@@ -24,7 +24,7 @@ Item = tuple[Json, Json]
 
 
 def main() -> None:
-    parser = argument_parser(__doc__, "reranker", epochs=3, rate=6e-4)
+    parser = argument_parser(__doc__, "reranker", epochs=4, rate=1e-3)
     parser.add_argument("candidates", type=Path, help="written by train_encoder.py")
     args = parser.parse_args()
     random.seed(0)
@@ -69,7 +69,7 @@ def batch_loss(reader: PairReader, batch: list[Item]) -> Tensor:
                 labels.append([-1, *question["pieces"][question["positives"].index(place)]])
             else:
                 taught = place != first and random.random() < NEGATIVE_PIECE_SHARE
-                labels.append([-1] + [0 if taught else -1] * (len(passage["lengths"]) - 1))
+                labels.append([-1.0] + [0.0 if taught else -1.0] * (len(passage["lengths"]) - 1))
     verdicts, pieces = reader(pairs)
 
     logits = verdicts.view(len(batch), PASSAGES)

@@ -13,7 +13,7 @@ SUPPORTED = 0
 
 
 def main() -> None:
-    args = argument_parser(__doc__, "verifier", epochs=4, rate=1.5e-3).parse_args()
+    args = argument_parser(__doc__, "verifier", epochs=5, rate=1.5e-3).parse_args()
     random.seed(0)
     torch.manual_seed(0)
     examples = read_examples(args.examples)

@@ -12,8 +12,9 @@ import type { IndexReader } from '../store/reader.ts';
 import { describeConfidence } from './confidence.ts';
 import { disagreements } from './disagreement.ts';
 import { maxSources, readCandidates } from './evidence.ts';
+import { citationsOf } from './guard.ts';
 import { notesOn } from './notes.ts';
-import { chooseWriter, respond } from './respond.ts';
+import { chooseWriter, evidenceFor, respond } from './respond.ts';
 import { joinClaims } from './sentences.ts';
 
 const greeting =
@@ -68,6 +69,7 @@ export async function ask(
     ...found,
     withheld,
     confidence,
+    evidence: evidenceFor(retrieval).flatMap(citationsOf),
     choices: choicesFor(request, retrieval),
     mode: writer.mode,
     device: writer.device,

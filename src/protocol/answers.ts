@@ -53,6 +53,8 @@ export interface Answer {
   choices: string[];
   /** The passages retrieved; when abstained, the nearest ones. */
   sources: SearchResult[];
+  /** The lines of the sources that were selected for the prompt. */
+  evidence?: Quotation[];
   understanding: Understanding;
   /** The mode really used: `base` when the generator has no trained unit. */
   mode: GenerationMode;
