@@ -40,7 +40,7 @@ export class IndexSlot {
       throw new FootnoteError('no-folder', `${problem} Open a folder, then ask about it.`);
     }
     if (missing) this.wiring.notice(`${missing} is not there, so Footnote searches only the other folders.`);
-    this.current = new OpenIndex(identity, this.wiring);
+    this.current = new OpenIndex(identity, { ...this.wiring, pausedBy: options.pausedBy });
     this.current.index.useEncoder(this.encoder);
     return this.current;
   }

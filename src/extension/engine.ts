@@ -2,12 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { EngineClient, engineScript } from '../client/engineClient.ts';
-import type { EngineOptions } from '../protocol/engine.ts';
+import type { EngineOptions, IndexAction } from '../protocol/engine.ts';
 import type { Status } from '../protocol/status.ts';
 import { askEditorModel } from './editorModel.ts';
 import { hasCode, messageOf } from './failures.ts';
 import { inform, reportFailure } from './notifications.ts';
-import { affectsEngine, engineOptions } from './settings.ts';
+import { affectsEngine, engineOptions, pausedByKey } from './settings.ts';
 
 /** An engine that dies this often within the window is left down until the user asks for it. */
 const maxDeaths = 3;
@@ -76,13 +76,24 @@ export class Engine {
         const before = this.options;
         this.options = await engineOptions(this.context);
         await this.client.configure(this.options);
-        // The two switches of the toolbar are no reason to scan the disk again.
-        const { guard, mode } = this.options.settings;
-        if (isDeepStrictEqual({ ...before, settings: { ...before.settings, guard, mode } }, this.options))
+        // The two switches of the toolbar, and a pause, are no reason to scan the disk again.
+        const { pausedBy, settings } = this.options;
+        const { guard, mode } = settings;
+        if (isDeepStrictEqual({ ...before, pausedBy, settings: { ...before.settings, guard, mode } }, this.options))
           this.changed.fire();
         else void this.sync();
       })
       .catch(reportFailure);
+  }
+
+  /** A pause goes into the options too, so that it holds for every later window, engine and index. */
+  async controlIndex(action: IndexAction): Promise<void> {
+    await this.context.workspaceState.update(
+      pausedByKey,
+      action === 'pause' || action === 'clear' ? action : undefined,
+    );
+    this.reconfigure();
+    await this.request('controlIndex', { action });
   }
 
   async restart(): Promise<void> {

@@ -25,14 +25,13 @@ export function indexCommands(engine: Engine, { workspaceState, subscriptions }:
     engine.onDidChange(() => tellOfLongIndex(engine, workspaceState)),
   );
   return {
-    pauseIndex: () => engine.request('controlIndex', { action: 'pause' }),
-    resumeIndex: () => engine.request('controlIndex', { action: 'resume' }),
-    rebuildIndex: () => engine.request('controlIndex', { action: 'rebuild' }),
+    pauseIndex: () => engine.controlIndex('pause'),
+    resumeIndex: () => engine.controlIndex('resume'),
+    rebuildIndex: () => engine.controlIndex('rebuild'),
 
     async clearIndex() {
       const detail = 'Nothing is found until you resume or rebuild it. Your files are not touched.';
-      if (await confirm('Clear the index of this workspace?', detail, 'Clear'))
-        await engine.request('controlIndex', { action: 'clear' });
+      if (await confirm('Clear the index of this workspace?', detail, 'Clear')) await engine.controlIndex('clear');
     },
 
     async indexReport() {

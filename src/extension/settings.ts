@@ -1,12 +1,13 @@
 /** The engine's options, from the editor's settings, secrets and folders. */
 import * as vscode from 'vscode';
 import { defaultHome } from '../client/home.ts';
-import type { EngineOptions } from '../protocol/engine.ts';
+import type { EngineOptions, PauseCause } from '../protocol/engine.ts';
 import { defaultSettings, type GenerationMode, type GuardLevel, type RemoteGenerator } from '../protocol/settings.ts';
 import { workspaceFolders } from './files.ts';
 
 /** Kept in the window's state, because a workspace setting would be written into the workspace. */
 export const chosenFoldersKey = 'chosenFolders';
+export const pausedByKey = 'pausedBy';
 
 const sections = ['footnote', 'files.exclude', 'search.exclude', 'http.proxy', 'http.noProxy'];
 
@@ -22,6 +23,7 @@ export async function engineOptions(context: vscode.ExtensionContext): Promise<E
   return {
     roots: roots.map((root) => root.fsPath),
     home: defaultHome(),
+    pausedBy: context.workspaceState.get<PauseCause>(pausedByKey),
     settings: {
       guard: guardLevel(),
       mode: generationMode(),

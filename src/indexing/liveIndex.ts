@@ -1,6 +1,6 @@
 /** A workspace's index at work: when it scans and embeds, and what it tells the engine. */
 import type { Passage } from '../documents/passage.ts';
-import type { FileName } from '../protocol/engine.ts';
+import type { FileName, IndexAction } from '../protocol/engine.ts';
 import { FootnoteError } from '../protocol/errors.ts';
 import type { IndexProgress, IndexReport } from '../protocol/status.ts';
 import { isDamage } from '../store/failures.ts';
@@ -19,6 +19,7 @@ import type { EncoderChoice, WorkspaceIndex, WorkspaceIndexOptions } from './wor
 const progressMs = 200;
 /** Watchers miss changes, so everything is compared with the disk this often. */
 const rescanMs = 5 * 60_000;
+const pauses = { pause: 'Indexing is paused.', clear: 'The index is cleared. Rebuild or resume to fill it again.' };
 const noCounts = { files: 0, filesToRead: 0, passages: 0, passagesToEmbed: 0, skippedFiles: 0 };
 
 export class LiveIndex implements WorkspaceIndex {
@@ -42,6 +43,7 @@ export class LiveIndex implements WorkspaceIndex {
 
   constructor(options: WorkspaceIndexOptions) {
     const { home, workerPath } = (this.options = options);
+    this.pause = options.pausedBy && pauses[options.pausedBy];
     const roots = (this.roots = new Roots(options.roots, home, options.settings));
     const parsers = (this.parsers = new Parsers(workerPath));
     const courtesy = (this.courtesy = new Courtesy(options.isOnBattery ?? isOnBattery));
@@ -110,9 +112,8 @@ export class LiveIndex implements WorkspaceIndex {
     });
   }
 
-  async control(action: 'pause' | 'resume' | 'rebuild' | 'clear'): Promise<void> {
+  async control(action: IndexAction): Promise<void> {
     const wasResting = !this.pause && this.progress().phase === 'paused';
-    const pauses = { pause: 'Indexing is paused.', clear: 'The index is cleared. Rebuild or resume to fill it again.' };
     this.pause = action === 'pause' || action === 'clear' ? pauses[action] : undefined;
     this.failure = undefined;
     if (action === 'rebuild' || action === 'clear') this.sessions.discard();

@@ -1,6 +1,6 @@
 /** A workspace's index, with the controls that the engine needs. */
 import type { PathSettings } from '../documents/pathSettings.ts';
-import type { FileName } from '../protocol/engine.ts';
+import type { FileName, IndexAction, PauseCause } from '../protocol/engine.ts';
 import type { IndexProgress, IndexReport } from '../protocol/status.ts';
 import { LiveIndex } from './liveIndex.ts';
 import type { Workspace } from './workspace.ts';
@@ -9,6 +9,8 @@ export interface WorkspaceIndexOptions {
   roots: string[];
   home: string;
   settings: PathSettings;
+  /** Opens it paused. */
+  pausedBy?: PauseCause;
   /** The script to fork for parsing and embedding: src/engine/indexWorker.ts, or its bundle. */
   workerPath: string;
   onProgress?: (progress: IndexProgress) => void;
@@ -30,7 +32,7 @@ export interface WorkspaceIndex extends Workspace {
   sync(until: 'keywords' | 'complete', signal?: AbortSignal): Promise<IndexReport>;
   /** Absolute paths. */
   hint(hints: { changed?: string[]; open?: string[] }): void;
-  control(action: 'pause' | 'resume' | 'rebuild' | 'clear'): Promise<void>;
+  control(action: IndexAction): Promise<void>;
   report(): IndexReport;
   readDocument(file: FileName): Promise<string>;
   admit(files: FileName[]): Promise<FileName[]>;

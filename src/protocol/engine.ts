@@ -4,12 +4,18 @@ import type { SearchRequest, SearchResponse } from './search.ts';
 import type { Settings } from './settings.ts';
 import type { IndexReport, ModelInfo, Status } from './status.ts';
 
+export type IndexAction = 'pause' | 'resume' | 'rebuild' | 'clear';
+/** The actions that leave an index paused. */
+export type PauseCause = Extract<IndexAction, 'pause' | 'clear'>;
+
 export interface EngineOptions {
   /** Absolute paths of the workspace's folders. */
   roots: string[];
   /** Where indexes and models are kept. */
   home: string;
   settings: Settings;
+  /** Each index opens paused, for this cause. One that is already open follows `controlIndex`. */
+  pausedBy?: PauseCause;
 }
 
 export interface FileName {
@@ -37,7 +43,7 @@ export interface EngineMethods {
   syncIndex: { params: { until: 'keywords' | 'complete' }; result: IndexReport };
   /** Hints, as absolute paths: what may have changed, and what is open and so embedded first. */
   hintIndex: { params: { changed?: string[]; open?: string[] }; result: null };
-  controlIndex: { params: { action: 'pause' | 'resume' | 'rebuild' | 'clear' }; result: null };
+  controlIndex: { params: { action: IndexAction }; result: null };
   indexReport: { params: null; result: IndexReport };
 
   /** In bytes. For an `unsized` generator it fetches the small files, and refuses one that cannot run. */

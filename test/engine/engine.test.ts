@@ -86,6 +86,25 @@ test('after the engine is killed, the next question is answered from the same in
   assert.deepEqual(await find('boilWater'), ['src/boil.js']);
 });
 
+test('a pause in the options holds through a restart and new folders or exclusions, until resumed', async (t) => {
+  const { engine, options, find } = start(t, [folderOf(kettleFiles)]);
+  const paused = { ...options, pausedBy: 'pause' as const };
+  const excluding = { ...paused, settings: { ...defaultSettings, exclude: ['*.js'] } };
+  for (const change of [
+    () => engine.configure(paused),
+    () => engine.stop(),
+    () => engine.configure(excluding),
+    () => engine.configure({ ...excluding, roots: [...options.roots, folderOf()] }),
+  ]) {
+    await change();
+    assert.equal((await engine.request('syncIndex', { until: 'keywords' })).files, 0);
+    assert.equal((await engine.request('status', null)).index.phase, 'paused');
+  }
+  await engine.request('controlIndex', { action: 'resume' });
+  await engine.request('syncIndex', { until: 'keywords' });
+  assert.deepEqual(await find('limescale'), ['README.md']);
+});
+
 test('a home that cannot be written is named, and a better one takes effect', async (t) => {
   const root = folderOf(kettleFiles);
   const { engine, options } = start(t, [root], join(root, 'README.md', 'home'));
