@@ -100,7 +100,9 @@ function includedFolders(flags: Flags): string[] {
 
 function endpointOf({ endpoint: url, endpointModel: model }: Flags): RemoteGenerator | undefined {
   if (url === undefined && model === undefined) return undefined;
-  if (!url || !model) throw new FootnoteError('bad-input', 'Give --endpoint and --endpoint-model together.');
+  // A server with one model needs no name, so a blank one is passed on.
+  if (!url || model === undefined)
+    throw new FootnoteError('bad-input', 'Give --endpoint and --endpoint-model together.');
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     throw new FootnoteError('bad-input', '--endpoint takes a URL, such as http://localhost:11434/v1.');
   }

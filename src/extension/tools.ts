@@ -1,7 +1,7 @@
 /** Search, ask and verify as tools for other assistants, directly and over MCP. */
 import * as vscode from 'vscode';
 import type { Engine } from './engine.ts';
-import { mcpArguments } from './mcpArguments.ts';
+import { mcpArguments, mcpSecrets } from './mcpArguments.ts';
 import { signalOf } from './notifications.ts';
 
 /** Only the declared fields are passed on: a caller can set neither the guard nor the mode. */
@@ -24,15 +24,19 @@ export function registerTools(engine: Engine): vscode.Disposable[] {
 
 /** One server for all the folders, on the editor's own Node. */
 export function registerMcpServers(engine: Engine, context: vscode.ExtensionContext): vscode.Disposable {
+  function definitions(secrets = {}): vscode.McpStdioServerDefinition[] {
+    const flags = mcpArguments(engine.options);
+    if (!flags) return [];
+    const command = [context.asAbsolutePath('dist/cli.cjs'), 'mcp', ...flags];
+    const env = { ELECTRON_RUN_AS_NODE: '1', FOOTNOTE_HOME: engine.options.home, ...secrets };
+    return [new vscode.McpStdioServerDefinition('Footnote', process.execPath, command, env)];
+  }
+
   return vscode.lm.registerMcpServerDefinitionProvider('footnote.mcp', {
     onDidChangeMcpServerDefinitions: engine.onDidSync,
-    provideMcpServerDefinitions() {
-      const flags = mcpArguments(engine.options);
-      if (!flags) return [];
-      const command = [context.asAbsolutePath('dist/cli.cjs'), 'mcp', ...flags];
-      const env = { ELECTRON_RUN_AS_NODE: '1', FOOTNOTE_HOME: engine.options.home };
-      return [new vscode.McpStdioServerDefinition('Footnote', process.execPath, command, env)];
-    },
+    provideMcpServerDefinitions: () => definitions(),
+    // The editor caches what is provided, so the key joins only at the start, with the endpoint of that moment.
+    resolveMcpServerDefinition: () => definitions(mcpSecrets(engine.options))[0],
   });
 }
 

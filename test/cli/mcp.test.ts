@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { mcpArguments } from '../../src/extension/mcpArguments.ts';
+import { Command } from 'commander';
+import { answerOptions, settingsOf, workspaceOptions } from '../../src/cli/options.ts';
+import { mcpArguments, mcpSecrets } from '../../src/extension/mcpArguments.ts';
 import { defaultSettings } from '../../src/protocol/settings.ts';
 import { kettleFiles } from '../support/commandLine.ts';
 import { folderOf } from '../support/folders.ts';
@@ -52,4 +54,23 @@ test("the editor's server searches all folders, each under its own exclusions", 
   const { text } = await call('search', { question: 'pear' });
   assert.deepEqual(text.match(/pear \w+/g)?.sort(), ['pear three', 'pear two']);
   assert.equal(mcpArguments({ ...options, settings: { ...settings, includeFolders: [gone] } }), undefined);
+});
+
+test("the editor's server gets its endpoint, with the key in the environment alone", (t) => {
+  const { env } = process;
+  t.after(() => void (process.env = env));
+  for (const [model, apiKey] of [
+    ['tiny', 'sesame'],
+    ['', undefined],
+  ] as const) {
+    const remoteGenerator = { kind: 'endpoint', url: 'http://127.0.0.1/v1', model, apiKey } as const;
+    const options = { roots: [folderOf()], home: folderOf(), settings: { ...defaultSettings, remoteGenerator } };
+    const args = mcpArguments(options)!;
+    assert.doesNotMatch(args.join(' '), /sesame/);
+    process.env = { ...env, FOOTNOTE_API_KEY: 'inherited', ...mcpSecrets(options) };
+    const command = new Command();
+    for (const option of [...answerOptions, ...workspaceOptions]) command.addOption(option);
+    const flags = command.parse(args, { from: 'user' }).opts();
+    assert.deepEqual(settingsOf(flags).remoteGenerator, { ...remoteGenerator, apiKey: apiKey ?? '' });
+  }
 });
