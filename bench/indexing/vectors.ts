@@ -92,7 +92,7 @@ export async function measureVectors(tree: Tree, scratch: string, settings: Sett
 }
 
 /** It shares the usual home's models, and starts with no vectors. */
-function homeWithModels(home: string): string {
+export function homeWithModels(home: string): string {
   mkdirSync(home);
   for (const name of ['models', 'graphs', 'gpu']) {
     if (existsSync(join(defaultHome(), name))) symlinkSync(join(defaultHome(), name), join(home, name), 'junction');
