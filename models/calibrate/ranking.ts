@@ -1,9 +1,10 @@
-/** Fits the weights that order passages: by keywords alone, fused with vectors, and reranked. */
-import { isAnswerable, isHit, type LabelledQuestion } from '../../bench/scoring.ts';
+/** Fits the weights that order passages (by keywords alone, fused with vectors, and reranked) and then their units. */
+import { isAnswerable, isHit, isRight, type LabelledQuestion } from '../../bench/scoring.ts';
+import { readCandidates, unitSignals } from '../../src/answer/evidence.ts';
 import { gatherCandidates, type Candidate } from '../../src/retrieval/candidates.ts';
 import type { Context } from '../../src/retrieval/context.ts';
 import { weigh, type Signals } from '../../src/retrieval/linearModel.ts';
-import { understand } from '../../src/retrieval/query.ts';
+import { understand, wholeQuestion } from '../../src/retrieval/query.ts';
 import { fuse, readCandidate, rerankedPassages } from '../../src/retrieval/ranking.ts';
 import { rerankerQuestion } from '../../src/retrieval/reranker.ts';
 import calibration from '../parts/calibration.json' with { type: 'json' };
@@ -57,6 +58,19 @@ export async function fitRanking(questions: Asked[]): Promise<void> {
     for (const candidate of list.candidates) await readCandidate(reranker, question, candidate);
   }
   fit('reranking', [...fusedSignals, 'reranker', 'bestUnit'], lists);
+
+  const units = lists.map(({ labelled, query, candidates }): Choice => {
+    const reranked = candidates.map((candidate) => ({
+      ...candidate,
+      score: weigh(calibration.reranking, candidate.signals),
+    }));
+    const options = unitSignals(readCandidates(reranked.sort((a, b) => b.score - a.score)), wholeQuestion(query));
+    return {
+      options: options.map(({ signals }) => signals),
+      right: options.map(({ unit }) => isRight(unit.text, labelled)),
+    };
+  });
+  Object.assign(calibration, { selection: fitWeights(units, Object.keys(units[0]!.options[0]!), penalty) });
 }
 
 function hitRate(choices: Choice[], weights: Signals, top: number): number {

@@ -13,6 +13,7 @@ import { missingTerms } from '../../src/answer/exactCheck.ts';
 import { answerMark, chatTokens, promptTokens, refusal, type Prompt } from '../../src/answer/prompt.ts';
 import { claimSpans } from '../../src/answer/sentences.ts';
 import type { DecoderNetwork, EncoderNetwork } from '../../src/inference/networks.ts';
+import { wholeQuestion } from '../../src/retrieval/query.ts';
 import { readPassage, rerankerQuestion } from '../../src/retrieval/reranker.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
 import type { StoredPassage } from '../../src/store/reader.ts';
@@ -96,7 +97,7 @@ async function questionLessons(
       reading: { ...reading, units },
     });
   }
-  const excerpts = selectEvidence(read, promptBudget);
+  const excerpts = selectEvidence(read, wholeQuestion({ earlier, text }), promptBudget);
   const evidence = excerpts.map((excerpt) => `${titleOf(excerpt.passage)}\n${excerptText(excerpt)}`).join('\n');
   const prompt = { excerpts, earlier, question: text, answerSoFar: '' };
   const { right, wrong = '' } = question;

@@ -96,7 +96,7 @@ function plausibleEvidence(question: TrainingQuestion, wanted: string[], sources
     });
     return { passage, score: 0, reading: { logit: 0, uncertainty: 0, units: scored } };
   });
-  return selectEvidence(candidates, 700 + 600 * random());
+  return selectEvidence(candidates, question.question, 700 + 600 * random());
 }
 
 /** A labelled span holds more lines than a sentence needs, so a unit must also share its words. */

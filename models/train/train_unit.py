@@ -46,8 +46,8 @@ def main() -> None:
 
 
 def shuffled_batches(examples: list[Json]) -> list[list[Json]]:
-    """Of like length, so that little is padding."""
-    ordered = sorted(examples, key=lambda example: len(example["lead"]) + len(example["right"]) + 6 * random.random())
+    """Of like question length, so that little is padding. Sorting by the reply would gather the refusals."""
+    ordered = sorted(examples, key=lambda example: len(example["lead"]) + 4 * random.random())
     batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
     return random.sample(batches, len(batches))
 

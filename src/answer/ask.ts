@@ -120,7 +120,7 @@ function notFound({ query, candidates }: Retrieval, { files }: IndexProgress, re
   if (files === 0) return 'This workspace has no files that Footnote can read. Open a folder with documents or code.';
   const words = tellingWords(asMeant(query));
   const unknown = words.filter(
-    (word) => (isIdentifier(word) || words.length <= 5) && reader.passageFrequency(word) === 0,
+    (word) => (isIdentifier(word) || words.length <= 3) && reader.passageFrequency(word) === 0,
   );
   return [
     'Footnote found nothing in this workspace that clearly answers this.',

@@ -1,10 +1,12 @@
 /** Step three: cuts the best passages down to the few units that matter. A short prompt is the main lever of speed. */
+import calibration from '../../models/parts/calibration.json' with { type: 'json' };
 import { passageTitle } from '../documents/passage.ts';
-import { softmax } from '../inference/heads.ts';
 import type { Quotation } from '../protocol/places.ts';
 import type { Candidate } from '../retrieval/candidates.ts';
+import { weigh, type Signals } from '../retrieval/linearModel.ts';
 import type { Reading } from '../retrieval/reranker.ts';
 import { linesOf, placeOf } from '../retrieval/spans.ts';
+import { roughStems, tellingWords } from '../retrieval/words.ts';
 import type { StoredPassage } from '../store/reader.ts';
 
 export type ScoredUnit = Reading['units'][number];
@@ -20,7 +22,7 @@ export const maxSources = 5;
 export const promptBudget = 1000;
 const maxWholeBlock = 400;
 const maxUnitLength = 600;
-/** A unit worth less than this share of the best one is left out, however much room there is. */
+/** A unit with less than this share of the best one's probability is left out, however much room there is. */
 const minShare = 0.03;
 const leansOnPrevious = /^(it|its|this|these|that|they|otherwise|however|defaults?)\b/i;
 
@@ -30,23 +32,42 @@ export function readCandidates(candidates: Candidate[]): (Candidate & ReadCandid
   );
 }
 
+/** Every unit of the best passages, with the signals that say whether it holds the answer. */
+export function unitSignals(
+  candidates: ReadCandidate[],
+  question: string,
+): { source: number; unit: ScoredUnit; signals: Signals }[] {
+  const asked = new Set(tellingWords(question).flatMap(roughStems));
+  return candidates.slice(0, maxSources).flatMap(({ score, reading: { units } }, source) => {
+    const total = units.reduce((sum, unit) => sum + unit.score, 1e-4);
+    return units.map((unit) => {
+      const text = unitText(unit);
+      const signals = {
+        passage: score,
+        unit: Math.log(unit.score + 1e-4),
+        allUnits: Math.log(total),
+        coverage: new Set(roughStems(text).filter((stem) => asked.has(stem))).size / (asked.size || 1),
+        length: Math.log(text.length + 1),
+        nameOrNumber: Number(/`|\d/.test(text)),
+      };
+      return { source, unit, signals };
+    });
+  });
+}
+
 /** The best unit is always taken, with what it needs; the others while they fit `budget`. */
-export function selectEvidence(candidates: ReadCandidate[], budget: number): Excerpt[] {
+export function selectEvidence(candidates: ReadCandidate[], question: string, budget: number): Excerpt[] {
   const sources = candidates.slice(0, maxSources);
-  // Flattened, since the second passage is right far more often than the scores' gap suggests.
-  const weights = softmax(sources.map(({ score }) => score / 2));
-  const ranked = sources
-    .flatMap(({ reading: { units } }, source) =>
-      units.map((unit) => ({ source, units, unit, worth: weights[source]! * unit.score })),
-    )
+  const ranked = unitSignals(sources, question)
+    .map((option) => ({ ...option, worth: weigh(calibration.selection, option.signals) }))
     .sort((a, b) => b.worth - a.worth);
 
   const taken = sources.map(() => new Set<ScoredUnit>());
   let used = 0;
-  for (const { source, units, unit, worth } of ranked) {
-    if (worth < minShare * ranked[0]!.worth) break;
+  for (const { source, unit, worth } of ranked) {
+    if (worth < ranked[0]!.worth + Math.log(minShare)) break;
     const kept = taken[source]!;
-    const added = withSurroundings(unit, units).filter((other) => !kept.has(other));
+    const added = withSurroundings(unit, sources[source]!.reading.units).filter((other) => !kept.has(other));
     const cost = lengthOf(added) + (kept.size === 0 ? titleOf(sources[source]!.passage).length : 0);
     if (used > 0 && used + cost > budget) continue;
     used += cost;

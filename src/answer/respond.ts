@@ -3,6 +3,7 @@ import type { AnswerStats, AskEvent, AskRequest, Claim } from '../protocol/answe
 import { FootnoteError } from '../protocol/errors.ts';
 import type { Context } from '../retrieval/context.ts';
 import type { Signals } from '../retrieval/linearModel.ts';
+import { wholeQuestion } from '../retrieval/query.ts';
 import { rerank } from '../retrieval/ranking.ts';
 import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
 import { asMeant } from '../retrieval/spelling.ts';
@@ -41,7 +42,7 @@ export interface Turn {
   signal: AbortSignal;
 }
 
-const quoteBudget = 260;
+const quoteBudget = 320;
 
 export async function chooseWriter({ networks, settings, editorModel }: Context, request: AskRequest): Promise<Writer> {
   if (settings.remoteGenerator) return remoteWriter(settings.remoteGenerator, settings, editorModel);
@@ -69,7 +70,7 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   const threshold = guard === 'off' || summary ? 0 : (context.settings.abstainThreshold ?? thresholds.abstain);
   const reader = context.workspace.reader();
   const asked = {
-    question: [...query.earlier, query.text].join(' '),
+    question: wholeQuestion(query),
     exists: (name: string) => reader.passageFrequency(name) > 0,
   };
   const evidence = (response.signals = evidenceSignals(retrieval, asked));
@@ -110,16 +111,17 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   return { ...response, sentences: [claim], cited: [excerpt], quoted: true, confidence: quoteConfidence };
 }
 
-export function evidenceFor({ candidates, summary }: Retrieval, budget = promptBudget): Excerpt[] {
+export function evidenceFor({ query, candidates, summary }: Retrieval, budget = promptBudget): Excerpt[] {
   const read = readCandidates(candidates);
-  if (!summary) return selectEvidence(read, budget);
+  if (!summary) return selectEvidence(read, wholeQuestion(query), budget);
   const subject = read.filter(({ pinned }) => pinned).sort((a, b) => a.passage.startLine - b.passage.startLine);
   return wholeEvidence(subject, budget * 1.5);
 }
 
 /** The best evidence in the source's own words, under its heading, which often is the name asked for. */
 export function quotation(retrieval: Retrieval): { claim: Claim; excerpt: Excerpt } {
-  const excerpt = evidenceFor(retrieval, quoteBudget)[0] ?? evidenceFor(retrieval)[0]!;
+  const candidates = readCandidates(retrieval.candidates).slice(0, retrieval.summary ? undefined : 1);
+  const excerpt = evidenceFor({ ...retrieval, candidates }, quoteBudget)[0] ?? evidenceFor(retrieval)[0]!;
   const { passage, units } = excerpt;
   const body = units.every(({ kind }) => kind === 'code')
     ? `\n\`\`\`\n${units.map(({ text }) => text).join('\n')}\n\`\`\``
@@ -140,7 +142,7 @@ async function freshEvidence(
   const found = await retrieve(context, { ...request, question, history: [], depth: 'fused', top: maxSources }, signal);
   const reranker = required(await context.networks.encoder('reranker'));
   const read = await rerank(reranker, retrieval.query, found.candidates.slice(0, maxSources), signal);
-  const excerpts = selectEvidence(readCandidates(read), promptBudget);
+  const excerpts = selectEvidence(readCandidates(read), wholeQuestion(retrieval.query), promptBudget);
   const [best] = excerpts;
   return best && best.reading.logit > 0 && best.passage.id !== before[0]!.passage.id ? excerpts : undefined;
 }

@@ -41,6 +41,7 @@ export async function verify(
     );
     return selectEvidence(
       readCandidates(candidates).filter(({ passage }) => !origin || !overlaps(passage, origin)),
+      claim,
       verifierBudget,
     );
   };
@@ -123,6 +124,7 @@ async function fromSource(reranker: EncoderNetwork, claim: string, windows: Wind
     ? wholeEvidence(read, Infinity)
     : selectEvidence(
         read.sort((a, b) => b.score - a.score),
+        claim,
         verifierBudget,
       );
 }

@@ -4,7 +4,7 @@ import type { Scope } from '../protocol/places.ts';
 import type { Hit, IndexReader, StoredPassage } from '../store/reader.ts';
 import { combineClues } from './clues.ts';
 import type { Signals } from './linearModel.ts';
-import type { Query } from './query.ts';
+import { wholeQuestion, type Query } from './query.ts';
 import type { Reading } from './reranker.ts';
 import { possibleNames, roughStems, tellingWords } from './words.ts';
 
@@ -39,7 +39,7 @@ export function gatherCandidates(
   const byWords = (text: string): Hit[] => list((within) => reader.searchWords(tellingWords(text), listLength, within));
 
   const own = byWords(query.text);
-  const carried = query.earlier.length > 0 ? byWords([...query.earlier, query.text].join(' ')) : own;
+  const carried = query.earlier.length > 0 ? byWords(wholeQuestion(query)) : own;
   const vectors = new Set(query.route ? [query.route.vector, query.route.neutralVector] : []);
   const nearest = [...vectors].flatMap((vector) => list((within) => reader.searchVector(vector, listLength, within)));
   const names = possibleNames(query.text).slice(0, maxNames);

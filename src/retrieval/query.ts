@@ -76,11 +76,15 @@ function shortened(text: string): string {
   return `${head.replace(/\s\S*$/, '')} … ${tail.replace(/^\S*\s/, '')}`;
 }
 
+export function wholeQuestion({ earlier, text }: Pick<Query, 'earlier' | 'text'>): string {
+  return [...earlier, text].join(' ');
+}
+
 export function describeQuery({ text, earlier, corrections, route: routed }: Query): Understanding {
   return {
     meaning: [...earlier, asMeant({ text, corrections })].join(' → '),
     corrections,
     class: routed?.class ?? null,
-    terms: tellingWords([...earlier, text].join(' ')),
+    terms: tellingWords(wholeQuestion({ earlier, text })),
   };
 }

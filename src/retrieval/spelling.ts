@@ -1,4 +1,5 @@
 /** Corrects typos against the workspace's own words, and failing that against common English ones. */
+import englishWords from 'an-array-of-english-words' with { type: 'json' };
 import { distance } from 'fastest-levenshtein';
 import type { Tokenizer } from '../inference/networks.ts';
 import type { Understanding } from '../protocol/search.ts';
@@ -17,7 +18,7 @@ export interface Spelling {
   corrections: Understanding['corrections'];
 }
 
-/** The encoder's tokenizer stands in for a dictionary: a common word is one token, and commoner ones have lower ids. */
+/** An English word is never a typo. The encoder's tokenizer says which are common: those are one token, with a low id. */
 export function correctSpelling(question: string, reader: Vocabulary, tokenizer?: Tokenizer): Spelling {
   const commonness = (word: string): number => {
     const ids = tokenizer?.encode(` ${word}`) ?? [];
@@ -27,7 +28,8 @@ export function correctSpelling(question: string, reader: Vocabulary, tokenizer?
   let tried = 0;
   const text = question.replace(plainWord, (typed) => {
     const word = typed.toLowerCase();
-    if (tried >= maxCorrections || reader.passageFrequency(word) > 0 || stems(word).some(commonness)) return typed;
+    if (tried >= maxCorrections || reader.passageFrequency(word) > 0 || englishWords.includes(word) || commonness(word))
+      return typed;
     tried++;
     const corrected = nearestWord(word, reader, commonness);
     if (!corrected) return typed;
@@ -53,12 +55,6 @@ function nearestWord(word: string, reader: Vocabulary, commonness: (word: string
     commonest(Array.from(edits, (edit) => ({ word: edit, passages: commonness(edit) }))) ??
     (word.length >= 9 ? commonest(known.filter((entry) => distance(entry.word, word) <= 2)) : undefined)
   );
-}
-
-/** The word, and what it would be without a regular ending. */
-function stems(word: string): string[] {
-  const stem = word.replace(/(s|ed|ing|ly)$/, '');
-  return stem === word ? [word] : [word, stem, `${stem}e`];
 }
 
 function singleEdits(word: string): Set<string> {

@@ -5,7 +5,7 @@ import { excerptText, selectEvidence } from '../../src/answer/evidence.ts';
 import { notesOn } from '../../src/answer/notes.ts';
 import { excerptOf, passageOf, readOf } from '../support/standIns.ts';
 
-const selected = (text, telling) => selectEvidence([readOf(text, telling)], 1000).map(excerptText);
+const selected = (text, telling) => selectEvidence([readOf(text, telling)], '', 1000).map(excerptText);
 
 test('a row keeps its header, a list and a code block stay whole, and a pronoun keeps its subject', () => {
   assert.deepEqual(selected('| name | default |\n|-|-|\n| a | 1 |\n| b | 2 |', /b \|/), [
@@ -18,8 +18,8 @@ test('a row keeps its header, a list and a code block stay whole, and a pronoun 
 
 test('the budget goes to the better passage first', () => {
   const candidates = [readOf('The best holds 10.', /10/, {}, 2), readOf('The next holds 20.', /20/, {}, 1)];
-  assert.equal(selectEvidence(candidates, 30).map(excerptText).join(), 'The best holds 10.');
-  assert.equal(selectEvidence(candidates, 300).length, 2);
+  assert.equal(selectEvidence(candidates, '', 30).map(excerptText).join(), 'The best holds 10.');
+  assert.equal(selectEvidence(candidates, '', 300).length, 2);
 });
 
 test('warnings, lists and examples are quoted word for word', () => {

@@ -6,7 +6,7 @@ import { checkQuestion, readWording } from '../../src/retrieval/query.ts';
 import { correctSpelling } from '../../src/retrieval/spelling.ts';
 import { possibleNames } from '../../src/retrieval/words.ts';
 
-const names = ['--save-dev', 'package.json', 'timeout', 'connection', 'retryy', 'configuration'];
+const names = ['--save-dev', 'package.json', 'timeout', 'connection', 'retryy', 'configuration', 'callback'];
 const exists = (name) => names.includes(name);
 const reader = {
   passageFrequency: (word) => Number(exists(word)),
@@ -58,7 +58,7 @@ test('typos are corrected beside the typed word, and names never', () => {
   const correct = (question) => correctSpelling(question, reader).text;
   assert.equal(correct('conenction timout'), 'conenction connection timout timeout');
   assert.equal(correct('confugiration'), 'confugiration configuration');
-  for (const kept of ['retryy', '`timout`', 'timOut', '--timout', 'a.timout', 'timout_ms', 'timout()'])
+  for (const kept of ['retryy', 'fallback', '`timout`', 'timOut', '--timout', 'a.timout', 'timout_ms', 'timout()'])
     assert.equal(correct(kept), kept);
 });
 

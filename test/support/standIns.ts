@@ -9,7 +9,7 @@ export function passageOf(text, fields = {}) {
 /** A reranked passage whose units score 0.9 where they match `telling`. */
 export function readOf(text, telling, fields = {}, score = 0) {
   const passage = passageOf(text, fields);
-  const units = splitUnits(passage).map((unit) => ({ ...unit, score: telling.test(unit.text) ? 0.9 : 0.001 }));
+  const units = splitUnits(passage).map((unit) => ({ ...unit, score: telling.test(unit.text) ? 0.9 : 0 }));
   return { passage, score, reading: { logit: score, uncertainty: 0, units } };
 }
 
