@@ -9,16 +9,8 @@ import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
 import { asMeant } from '../retrieval/spelling.ts';
 import { compose } from './compose.ts';
 import { answerConfidence, answerSignals, evidenceConfidence, evidenceSignals, thresholds } from './confidence.ts';
-import {
-  excerptText,
-  maxSources,
-  promptBudget,
-  readCandidates,
-  selectEvidence,
-  wholeEvidence,
-  type Excerpt,
-} from './evidence.ts';
-import { citationsOf } from './guard.ts';
+import { maxSources, promptBudget, readCandidates, selectEvidence, wholeEvidence, type Excerpt } from './evidence.ts';
+import { quotedClaim } from './quotation.ts';
 import { remoteWriter } from './remoteWriter.ts';
 import { localWriter, type Writer } from './writer.ts';
 
@@ -118,17 +110,11 @@ export function evidenceFor({ query, candidates, summary }: Retrieval, budget = 
   return wholeEvidence(subject, budget * 1.5);
 }
 
-/** The best evidence in the source's own words, under its heading, which often is the name asked for. */
+/** The best evidence of the best passage, in the source's own words. */
 export function quotation(retrieval: Retrieval): { claim: Claim; excerpt: Excerpt } {
   const candidates = readCandidates(retrieval.candidates).slice(0, retrieval.summary ? undefined : 1);
   const excerpt = evidenceFor({ ...retrieval, candidates }, quoteBudget)[0] ?? evidenceFor(retrieval)[0]!;
-  const { passage, units } = excerpt;
-  const body = units.every(({ kind }) => kind === 'code')
-    ? `\n\`\`\`\n${units.map(({ text }) => text).join('\n')}\n\`\`\``
-    : ` ${excerptText(excerpt)}`;
-  const heading = passage.trail.at(-1);
-  const text = `${heading ? `**${heading}**:` : ''}${body}`.trim();
-  return { claim: { text, verdict: 'supported', support: 1, citations: citationsOf(excerpt) }, excerpt };
+  return { claim: quotedClaim(excerpt), excerpt };
 }
 
 /** FLARE: the draft finds the passages, but the question judges them, so that a wrong draft cannot vouch for itself. */

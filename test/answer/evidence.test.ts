@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { disagreements } from '../../src/answer/disagreement.ts';
 import { excerptText, selectEvidence } from '../../src/answer/evidence.ts';
 import { notesOn } from '../../src/answer/notes.ts';
+import { quotedClaim } from '../../src/answer/quotation.ts';
 import { excerptOf, passageOf, readOf } from '../support/standIns.ts';
 
 const selected = (text, telling) => selectEvidence([readOf(text, telling)], '', 1000).map(excerptText);
@@ -48,4 +49,13 @@ test('a default that the code gives otherwise is shown', async () => {
   ]);
   assert.deepEqual(await against('wait = options.idleTimeout ?? 10 * 1000'), []);
   assert.deepEqual(await against('connect({ idleTimeout: 5 })'), []);
+});
+
+test('a quotation marks its gaps and fences its code', () => {
+  const excerpt = excerptOf(
+    'One kept. Skipped. Two kept.\n\n```\n  if (kept) {\n    skipped()\n    kept()\n```',
+    /kept/,
+    { trail: ['Pool'] },
+  );
+  assert.equal(quotedClaim(excerpt).text, '**Pool**: One kept. … Two kept.\n```\nif (kept) {\n…\n  kept()\n```');
 });
