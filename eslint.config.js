@@ -8,7 +8,9 @@ const shells = ['extension', 'cli'];
 
 function mayImport(folder, allowed) {
   const barred = [...shells, ...layers].filter((layer) => !allowed.includes(layer));
-  const patterns = [{ regex: `(^\\.\\.|/src)/(${barred.join('|')})/`, message: 'See the layers in docs/architecture.md.' }];
+  const patterns = [
+    { regex: `(^\\.\\.|/src)/(${barred.join('|')})/`, message: 'See the layers in docs/architecture.md.' },
+  ];
   const paths = allowed.includes('extension') ? [] : ['vscode'];
   return { files: [`${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns, paths }] } };
 }
@@ -35,6 +37,8 @@ export default defineConfig(
     },
   },
   ...shells.map((shell) => mayImport(`src/${shell}`, [shell, 'client', 'protocol'])),
-  ...layers.map((layer, depth) => mayImport(`src/${layer}`, layer === 'client' ? ['client', 'protocol'] : layers.slice(depth))),
+  ...layers.map((layer, depth) =>
+    mayImport(`src/${layer}`, layer === 'client' ? ['client', 'protocol'] : layers.slice(depth)),
+  ),
   mayImport('webview', ['protocol']),
 );
