@@ -1,5 +1,5 @@
-/** Fits the confidence models and the thresholds for abstaining and quoting. */
-import { isRight, scoreAnswers, type LabelledQuestion } from '../../bench/scoring.ts';
+/** Fits the confidence models and the thresholds for abstaining. */
+import { isRight, quantile, scoreAnswers, share, type LabelledQuestion, type Reply } from '../../bench/scoring.ts';
 import { emptyStats } from '../../src/answer/ask.ts';
 import { answerConfidence, evidenceConfidence } from '../../src/answer/confidence.ts';
 import { maxSources } from '../../src/answer/evidence.ts';
@@ -21,10 +21,10 @@ export interface Attempt {
 }
 
 const penalty = 4;
-/** A wrong answer costs this many right ones: so Footnote answers when it is right 3 times in 5 or more. */
-const costOfMisleading = 1.5;
+/** Footnote answers as often as it can while this share of its answers is right. */
+const precision = 0.6;
 /** The share of the answers shown that abstaining before generation may lose. */
-const earlyLoss = 0.01;
+const earlyLoss = 0.02;
 
 export async function attempt({ context: given, labelled }: Asked): Promise<Attempt> {
   const context = { ...given, settings: { ...given.settings, abstainThreshold: 0 } };
@@ -58,31 +58,30 @@ export function fitAnswers(attempts: Attempt[]): void {
     answer: fit(generated, 'generated', answerNames),
   });
 
-  const abstain = costOfMisleading / (1 + costOfMisleading);
-  const isShown = ({ generated: text, signals }: Attempt): boolean =>
-    text !== undefined && answerConfidence(signals) >= abstain;
-  const shown = attempts.filter(isShown).map(({ signals }) => evidenceConfidence(signals));
-  const earliest = shown.sort((a, b) => a - b)[Math.floor(earlyLoss * shown.length)] ?? 0;
-  // Where no generated answer is shown, quotations are right less often than their evidence suggests.
-  const gain = (threshold: number): number =>
-    attempts
-      .filter((each) => !isShown(each) && evidenceConfidence(each.signals) >= threshold)
-      .reduce((sum, { quoted, labelled }) => sum + (isRight(quoted, labelled) ? 1 : -costOfMisleading), 0);
-  const quote = [0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6].reduce((best, threshold) =>
-    gain(threshold) > gain(best) ? threshold : best,
-  );
-  Object.assign(calibration.thresholds, {
-    abstain,
-    quote,
-    evidenceShare: Number(Math.min(1, earliest / abstain).toFixed(3)),
-  });
-
-  for (const threshold of [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]) {
-    const replies = attempts.map(({ labelled, signals, generated: answer }) => ({
+  const replies = (threshold: number): Reply[] =>
+    attempts.map(({ labelled, signals, generated: text, quoted }) => ({
       labelled,
-      answer: answer && answerConfidence(signals) >= threshold ? answer : undefined,
+      answer:
+        text && answerConfidence(signals) >= threshold
+          ? text
+          : evidenceConfidence(signals) >= threshold
+            ? quoted
+            : undefined,
     }));
-    const { right, misleading, declined } = scoreAnswers(replies);
+  const isPrecise = (threshold: number): boolean =>
+    share(
+      replies(threshold).filter(({ answer }) => answer),
+      ({ answer, labelled }) => isRight(answer!, labelled),
+    ).value >= precision;
+  const abstain = Array.from({ length: 100 }, (_, percent) => percent / 100).find(isPrecise) ?? 1;
+  const shown = replies(abstain).flatMap(({ answer }, index) =>
+    answer ? [evidenceConfidence(attempts[index]!.signals)] : [],
+  );
+  const evidenceShare = Number(Math.min(1, quantile(shown, earlyLoss) / abstain).toFixed(3));
+  Object.assign(calibration.thresholds, { abstain, evidenceShare });
+
+  for (const threshold of [0, 0.3, 0.4, abstain, 0.5, 0.6, 0.7]) {
+    const { right, misleading, declined } = scoreAnswers(replies(threshold));
     console.error(
       `threshold ${threshold}:`,
       ...Object.entries({ right, misleading, declined }).map(([name, { value }]) => `${name} ${value.toFixed(3)}`),

@@ -75,7 +75,7 @@ export function answerConfidence(signals: Signals): number {
 }
 
 export function describeConfidence(confidence: number, causes: { disagree: boolean; incomplete: boolean }): string {
-  const level = confidence >= 0.8 && !causes.disagree ? 'High' : confidence >= 0.55 ? 'Moderate' : 'Low';
+  const level = confidence >= 0.8 && !causes.disagree ? 'High' : confidence >= 0.6 ? 'Moderate' : 'Low';
   const reasons = [
     ...(confidence < 0.8 ? ['the evidence may not be about what you asked'] : []),
     ...(causes.disagree ? ['sources disagree'] : []),

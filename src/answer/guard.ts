@@ -4,7 +4,7 @@ import type { EncoderNetwork, Tokenizer } from '../inference/networks.ts';
 import { maxFirstTokens, pieceTokens, readPair, type PieceTokens } from '../inference/pairs.ts';
 import type { Claim, Verdict } from '../protocol/answers.ts';
 import type { Quotation } from '../protocol/places.ts';
-import { quote, titleOf, unitText, type Excerpt, type ScoredUnit } from './evidence.ts';
+import { excerptText, quote, titleOf, unitText, type Excerpt, type ScoredUnit } from './evidence.ts';
 import { missingTerms, termsOf, type Asked } from './exactCheck.ts';
 
 /** The order of the verifier's outputs. */
@@ -51,6 +51,7 @@ export async function checkClaim(
   const { reading, odds } = parts.reduce((one, other) => (other.odds[0] < one.odds[0] ? other : one));
   const [support, unsupported, contradicted] = odds;
   const missing = missingTerms(text, pieces.map((piece) => piece.text).join('\n'), asked);
+  if (missing.length === 0) missing.push(...numbersNotDefault(text, excerpts, asked));
   const cited = citedExcerpts(text, pieces, reading.pieces);
 
   if (missing.length === 0 && support >= minSupport) {
@@ -65,6 +66,20 @@ export async function checkClaim(
         : 'The sources do not say this.';
   const citations = verdict === 'contradicted' ? cited.flatMap(citationsOf) : [];
   return { claim: { text, verdict, support: missing.length > 0 ? 0 : support, citations, reason }, cited };
+}
+
+/** Where the evidence states a default, a value that it only shows in an example does not support a claim about that. */
+function numbersNotDefault(claim: string, excerpts: Excerpt[], asked?: Asked): string[] {
+  if (!/default/i.test(claim)) return [];
+  const stated = excerpts
+    .flatMap(({ passage, units }) =>
+      [...Map.groupBy(units, ({ block }) => block).values()].map(
+        (block) => `${passage.trail.at(-1) ?? ''} ${excerptText({ units: block })}`,
+      ),
+    )
+    .filter((text) => /default/i.test(text) && /\d/.test(text));
+  const missing = stated.length > 0 ? missingTerms(claim, stated.join('\n'), asked) : [];
+  return missing.filter((term) => /^-?[\d,_]+$/.test(term)).map((number) => `${number} as the default`);
 }
 
 export function evidencePieces(excerpts: Excerpt[]): EvidencePiece[] {

@@ -95,9 +95,7 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
     if (checked.claim.verdict === 'supported') response.cited.push(...checked.cited);
     onEvent({ type: 'sentence', claim: checked.claim });
   }
-  const mayQuote =
-    guard !== 'off' &&
-    (summary ? excerpts[0]!.passage.kind === 'prose' : quoteConfidence >= Math.max(threshold, thresholds.quote));
+  const mayQuote = guard !== 'off' && (summary ? excerpts[0]!.passage.kind === 'prose' : quoteConfidence >= threshold);
   if (response.sentences.length > 0 || !mayQuote) return response;
   const { claim, excerpt } = quotation(retrieval);
   return { ...response, sentences: [claim], cited: [excerpt], quoted: true, confidence: quoteConfidence };

@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { emptyStats } from '../../src/answer/ask.ts';
 import { compose } from '../../src/answer/compose.ts';
+import { checkClaim } from '../../src/answer/guard.ts';
 import { streamSentences } from '../../src/answer/sentences.ts';
 import { collect, excerptOf, verifierOf, writerOf } from '../support/standIns.ts';
 
@@ -32,6 +33,15 @@ test('each sentence gets its verdict, and a supported one its lines', async () =
     [[3, 'The pool holds 10 sockets.']],
   );
   assert.equal(claims[1].reason, 'Not in the sources: 20.');
+});
+
+test("an example's value does not pass for the default", async () => {
+  const evidence = [excerptOf('`wait` defaults to 10.\n\n```\nrun({ wait: 50 })\n```', /wait/)];
+  assert.equal(
+    (await checkClaim(verifier, '`wait` defaults to 50.', evidence)).claim.reason,
+    'Not in the sources: 50 as the default.',
+  );
+  assert.equal((await checkClaim(verifier, '`wait` defaults to 10.', evidence)).claim.verdict, 'supported');
 });
 
 test('a refusal or a repetition ends the answer, and a cut-off sentence is not supported', async () => {
