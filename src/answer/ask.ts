@@ -15,11 +15,15 @@ import { maxSources, readCandidates } from './evidence.ts';
 import { citationsOf } from './guard.ts';
 import { notesOn } from './notes.ts';
 import { chooseWriter, evidenceFor, respond } from './respond.ts';
+import { scriptAnswer } from './scripts.ts';
 import { joinClaims } from './sentences.ts';
 
 const greeting =
   /^\s*(hi|hello|hey|thanks|thank you|good (morning|afternoon|evening)|help)( there| footnote)?[\s!.?]*$/i;
 const hint = 'Ask about this workspace: what an option defaults to, how to do something, or what an error means.';
+
+/** The reranker's log-odds from which a passage most likely answers. */
+const promisingLogit = 2;
 
 export async function ask(
   context: Context,
@@ -55,14 +59,12 @@ export async function ask(
   onEvent({ type: 'sources', ...found });
 
   const writer = await chooseWriter(context, request);
-  const { sentences, withheld, cited, quoted, confidence } = await respond(context, {
-    request,
-    retrieval,
-    writer,
-    onEvent,
-    stats,
-    signal,
-  });
+  const response = await respond(context, { request, retrieval, writer, onEvent, stats, signal });
+  const script =
+    response.sentences.length === 0 ? await scriptAnswer(request, retrieval, context.workspace) : undefined;
+  const { sentences, withheld, cited, quoted, confidence } = script
+    ? { ...response, sentences: [script], quoted: true, confidence: 1 }
+    : response;
   const progress = context.workspace.progress();
   const common = {
     ...nothing,
@@ -118,6 +120,9 @@ export function emptyStats(): AnswerStats {
 
 function notFound({ query, candidates }: Retrieval, { files }: IndexProgress, reader: IndexReader): string {
   if (files === 0) return 'This workspace has no files that Footnote can read. Open a folder with documents or code.';
+  if (readCandidates(candidates).some(({ reading }) => reading.logit > promisingLogit)) {
+    return 'Footnote could not pick out an answer with confidence. The nearest passages may well hold it.';
+  }
   const words = tellingWords(asMeant(query));
   const unknown = words.filter(
     (word) => (isIdentifier(word) || words.length <= 3) && reader.passageFrequency(word) === 0,
@@ -147,12 +152,12 @@ function isIncomplete({ filesToRead, passagesToEmbed }: IndexProgress): boolean 
 
 /** A short question that several differently named passages answer about equally well. */
 function choicesFor({ question }: AskRequest, { query, candidates, summary }: Retrieval): string[] {
-  if (summary || query.earlier.length > 0 || tellingWords(query.text).length > 3) return [];
+  if (summary || query.earlier.length > 0 || tellingWords(query.text).length > 3 || candidates[0]?.pinned) return [];
   const read = readCandidates(candidates).slice(0, maxSources);
   const shares = softmax(read.map(({ score }) => score));
   const packages = new Set(read.map(({ passage }) => passage.package));
   const names = read
-    .filter(({ reading }, index) => reading.logit > 0 && shares[index]! > shares[0]! / 2)
+    .filter(({ reading }, index) => reading.logit > promisingLogit && shares[index]! > shares[0]! / 2)
     .map(({ passage }) =>
       [packages.size > 1 ? passage.package : undefined, passage.trail.at(-1)].filter(Boolean).join(' '),
     )

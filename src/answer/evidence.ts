@@ -22,8 +22,8 @@ export const maxSources = 5;
 export const promptBudget = 1000;
 const maxWholeBlock = 400;
 const maxUnitLength = 600;
-/** A unit with less than this share of the best one's probability is left out, however much room there is. */
-const minShare = 0.03;
+/** A unit with less than this share of the best one's probability stays out of the prompt, even with room. */
+const promptShare = 0.03;
 const leansOnPrevious = /^(it|its|this|these|that|they|otherwise|however|defaults?)\b/i;
 
 export function readCandidates(candidates: Candidate[]): (Candidate & ReadCandidate)[] {
@@ -56,7 +56,12 @@ export function unitSignals(
 }
 
 /** The best unit is always taken, with what it needs; the others while they fit `budget`. */
-export function selectEvidence(candidates: ReadCandidate[], question: string, budget: number): Excerpt[] {
+export function selectEvidence(
+  candidates: ReadCandidate[],
+  question: string,
+  budget: number,
+  minShare = promptShare,
+): Excerpt[] {
   const sources = candidates.slice(0, maxSources);
   const ranked = unitSignals(sources, question)
     .map((option) => ({ ...option, worth: weigh(calibration.selection, option.signals) }))

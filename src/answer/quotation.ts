@@ -12,7 +12,7 @@ export function quotedClaim(excerpt: Excerpt): Claim {
     const isCode = unit.kind === 'code';
     if (runs.at(-1)?.isCode !== isCode) runs.push({ isCode, units: [] });
     const follows = at === 0 || reading.units[reading.units.indexOf(unit) - 1] === units[at - 1];
-    runs.at(-1)!.units.push(...(follows ? [] : [{ ...unit, text: '…' }]), unit);
+    runs.at(-1)!.units.push(...(follows || runs.at(-1)!.units.length === 0 ? [] : [{ ...unit, text: '…' }]), unit);
   }
   const heading = passage.trail.at(-1);
   const text = joinClaims([

@@ -35,6 +35,8 @@ export interface Turn {
 }
 
 const quoteBudget = 320;
+/** A reader, unlike the generator, is not served by long shots. */
+const quoteShare = 0.12;
 
 export async function chooseWriter({ networks, settings, editorModel }: Context, request: AskRequest): Promise<Writer> {
   if (settings.remoteGenerator) return remoteWriter(settings.remoteGenerator, settings, editorModel);
@@ -88,8 +90,11 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
     }
     if (response.sentences.length === 0) {
       response.signals = answerSignals(evidence, sentence, checked, excerpts, asked);
-      response.confidence = writer.calibrated ? answerConfidence(response.signals) : quoteConfidence;
+      if (summary) response.confidence = checked.claim.support;
+      else if (writer.calibrated) response.confidence = answerConfidence(response.signals);
       if (response.confidence < threshold) break;
+      // The model was fitted on supported sentences only.
+      if (checked.claim.verdict !== 'supported') response.confidence *= checked.claim.support;
     }
     response.sentences.push(checked.claim);
     if (checked.claim.verdict === 'supported') response.cited.push(...checked.cited);
@@ -98,12 +103,16 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   const mayQuote = guard !== 'off' && (summary ? excerpts[0]!.passage.kind === 'prose' : quoteConfidence >= threshold);
   if (response.sentences.length > 0 || !mayQuote) return response;
   const { claim, excerpt } = quotation(retrieval);
-  return { ...response, sentences: [claim], cited: [excerpt], quoted: true, confidence: quoteConfidence };
+  return { ...response, sentences: [claim], cited: [excerpt], quoted: true, confidence: summary ? 1 : quoteConfidence };
 }
 
-export function evidenceFor({ query, candidates, summary }: Retrieval, budget = promptBudget): Excerpt[] {
+export function evidenceFor(
+  { query, candidates, summary }: Retrieval,
+  budget = promptBudget,
+  minShare?: number,
+): Excerpt[] {
   const read = readCandidates(candidates);
-  if (!summary) return selectEvidence(read, wholeQuestion(query), budget);
+  if (!summary) return selectEvidence(read, wholeQuestion(query), budget, minShare);
   const subject = read.filter(({ pinned }) => pinned).sort((a, b) => a.passage.startLine - b.passage.startLine);
   return wholeEvidence(subject, budget * 1.5);
 }
@@ -111,7 +120,7 @@ export function evidenceFor({ query, candidates, summary }: Retrieval, budget = 
 /** The best evidence of the best passage, in the source's own words. */
 export function quotation(retrieval: Retrieval): { claim: Claim; excerpt: Excerpt } {
   const candidates = readCandidates(retrieval.candidates).slice(0, retrieval.summary ? undefined : 1);
-  const excerpt = evidenceFor({ ...retrieval, candidates }, quoteBudget)[0] ?? evidenceFor(retrieval)[0]!;
+  const excerpt = evidenceFor({ ...retrieval, candidates }, quoteBudget, quoteShare)[0] ?? evidenceFor(retrieval)[0]!;
   return { claim: quotedClaim(excerpt), excerpt };
 }
 

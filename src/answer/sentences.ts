@@ -7,7 +7,7 @@ export interface Sentence {
   text: string;
   /** Its tokens, with those that lead up to it. */
   pieces: Piece[];
-  /** The generator reached its limit in the middle of it. */
+  /** The generator stopped in the middle of it, or of its code. */
   cutOff: boolean;
 }
 
@@ -54,7 +54,8 @@ export async function* streamSentences(
     held.push(piece);
     onDraft(shown(text));
   }
-  if (shown(text)) yield { text: shown(text), pieces: held, cutOff: count >= maxPieces && !/[.!?]$/.test(text) };
+  const cutOff = (count >= maxPieces && !/[.!?]$/.test(text)) || !isBalanced(text);
+  if (shown(text)) yield { text: shown(text), pieces: held, cutOff };
 }
 
 function isBalanced(text: string): boolean {

@@ -50,9 +50,10 @@ function nearestWord(word: string, reader: Vocabulary, commonness: (word: string
   const known = [...new Set(word.slice(0, 2))].flatMap((initial) => reader.vocabulary(initial));
   const commonest = (words: { word: string; passages: number }[]): string | undefined =>
     words.filter(({ passages }) => passages > 0).sort((a, b) => b.passages - a.passages)[0]?.word;
+  const common = Array.from(edits, (edit) => ({ word: edit, passages: commonness(edit) }));
   return (
     commonest(known.filter((entry) => edits.has(entry.word))) ??
-    commonest(Array.from(edits, (edit) => ({ word: edit, passages: commonness(edit) }))) ??
+    commonest(common.filter((entry) => entry.passages > 0 && englishWords.includes(entry.word))) ??
     (word.length >= 9 ? commonest(known.filter((entry) => distance(entry.word, word) <= 2)) : undefined)
   );
 }
