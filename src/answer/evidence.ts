@@ -55,6 +55,16 @@ export function unitSignals(
   });
 }
 
+/** Best first. `worth` is the log-probability, up to a constant. */
+export function rankUnits(
+  candidates: ReadCandidate[],
+  question: string,
+): { source: number; unit: ScoredUnit; worth: number }[] {
+  return unitSignals(candidates, question)
+    .map((option) => ({ ...option, worth: weigh(calibration.selection, option.signals) }))
+    .sort((a, b) => b.worth - a.worth);
+}
+
 /** The best unit is always taken, with what it needs; the others while they fit `budget`. */
 export function selectEvidence(
   candidates: ReadCandidate[],
@@ -63,10 +73,7 @@ export function selectEvidence(
   minShare = promptShare,
 ): Excerpt[] {
   const sources = candidates.slice(0, maxSources);
-  const ranked = unitSignals(sources, question)
-    .map((option) => ({ ...option, worth: weigh(calibration.selection, option.signals) }))
-    .sort((a, b) => b.worth - a.worth);
-
+  const ranked = rankUnits(sources, question);
   const taken = sources.map(() => new Set<ScoredUnit>());
   let used = 0;
   for (const { source, unit, worth } of ranked) {

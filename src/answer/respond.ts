@@ -9,7 +9,15 @@ import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
 import { asMeant } from '../retrieval/spelling.ts';
 import { compose } from './compose.ts';
 import { answerConfidence, answerSignals, evidenceConfidence, evidenceSignals, thresholds } from './confidence.ts';
-import { maxSources, promptBudget, readCandidates, selectEvidence, wholeEvidence, type Excerpt } from './evidence.ts';
+import {
+  maxSources,
+  promptBudget,
+  rankUnits,
+  readCandidates,
+  selectEvidence,
+  wholeEvidence,
+  type Excerpt,
+} from './evidence.ts';
 import { quotedClaim } from './quotation.ts';
 import { remoteWriter } from './remoteWriter.ts';
 import { localWriter, type Writer } from './writer.ts';
@@ -93,6 +101,9 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
       if (summary) response.confidence = checked.claim.support;
       else if (writer.calibrated) response.confidence = answerConfidence(response.signals);
       if (response.confidence < threshold) break;
+      // Our small generator often words a neighbouring fact. The selector is right more often, so its choice is quoted.
+      const isChallenged = writer.calibrated && threshold > 0 && quoteConfidence >= threshold && stats.retries === 0;
+      if (isChallenged && checked.claim.verdict === 'supported' && !citesBestUnit(retrieval, checked.cited)) break;
       // The model was fitted on supported sentences only.
       if (checked.claim.verdict !== 'supported') response.confidence *= checked.claim.support;
     }
@@ -115,6 +126,11 @@ export function evidenceFor(
   if (!summary) return selectEvidence(read, wholeQuestion(query), budget, minShare);
   const subject = read.filter(({ pinned }) => pinned).sort((a, b) => a.passage.startLine - b.passage.startLine);
   return wholeEvidence(subject, budget * 1.5);
+}
+
+function citesBestUnit({ query, candidates }: Retrieval, cited: Excerpt[]): boolean {
+  const [best] = rankUnits(readCandidates(candidates), wholeQuestion(query));
+  return cited.some(({ units }) => units.includes(best!.unit));
 }
 
 /** The best evidence of the best passage, in the source's own words. */

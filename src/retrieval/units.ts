@@ -32,10 +32,10 @@ export function splitUnits(passage: Source): Unit[] {
     .filter((unit) => unit.kind === 'code' || /[\p{L}\p{N}]/u.test(unit.text));
 }
 
-/** Where each sentence of `text` starts and ends. Line breaks and full stops inside `code` end none. */
+/** Where each sentence of `text` starts and ends. Line breaks and full stops inside `code` or a link's target end none. */
 export function sentenceSpans(text: string): [start: number, end: number][] {
   const masked = text
-    .replace(/`[^`]+`/g, (code) => 'X'.repeat(code.length))
+    .replace(/`[^`]+`|(?<=\]\()[^()\s]+/g, (code) => 'X'.repeat(code.length))
     .replace(/\b(e\.g|i\.e|vs|cf)\.|^\s*\d{1,3}\.|\n/g, (stop) => stop.replace(/[.\n]/g, ' '));
   return Array.from(sentences.segment(masked), ({ index, segment }) => [index, index + segment.trimEnd().length]);
 }
