@@ -17,9 +17,14 @@ export function quotedClaim(excerpt: Excerpt): Claim {
   const heading = passage.trail.at(-1);
   const text = joinClaims([
     ...(heading ? [{ text: `**${heading}**:` }] : []),
-    ...runs.map((run) => ({ text: run.isCode ? fenced(run.units) : excerptText(run) })),
+    ...runs.map((run) => ({ text: run.isCode ? fenced(run.units) : paragraphs(excerptText(run)) })),
   ]);
   return { text, verdict: 'supported', support: 1, citations: citationsOf(excerpt) };
+}
+
+/** Without a blank line, Markdown would run a paragraph on into the list item before it. */
+function paragraphs(text: string): string {
+  return text.replace(/\n(?![-*+] |\||\d+[.)] )/g, '\n\n');
 }
 
 function fenced(units: ScoredUnit[]): string {
