@@ -30,7 +30,7 @@ program
   .requiredOption('--public <folder>', 'public data sets')
   .option('--misspellings <file>', "codespell's dictionary.txt, for retrieval and studies", '')
   .option('--packages <folder>', 'where the packages are unpacked', '.cache/packages')
-  .option('--out <folder>', 'also holds candidates.json.gz, for generator', '.cache/examples')
+  .option('--out <folder>', 'where the examples go', '.cache/examples')
   .option('--generator <name>', 'a folder under --models', 'HuggingFaceTB/SmolLM2-360M-Instruct')
   .option('--count <number>', 'examples for generator and paper', Number, 3000)
   .parse();
@@ -80,7 +80,7 @@ const writers: Record<string, () => Promise<void>> = {
   },
   async generator() {
     const candidates = JSON.parse(
-      gunzipSync(readFileSync(join(options.out, 'candidates.json.gz'))).toString(),
+      gunzipSync(readFileSync(join(import.meta.dirname, 'candidates.json.gz'))).toString(),
     ) as Candidates;
     const library = new ModelLibrary({
       home: defaultHome(),

@@ -6,7 +6,9 @@ import { splitUnits } from '../../src/retrieval/units.ts';
 const unitsOf = (text, kind = 'prose') => splitUnits({ text, startLine: 10, kind });
 
 test('a wrapped sentence keeps its lines and loses its markup', () => {
-  const units = unitsOf('## Pool\n\nIt holds [ten](./Pool.md#size)\nsockets, e.g. Redis ones. Set `a. B` to **grow** it.');
+  const units = unitsOf(
+    '## Pool\n\nIt holds [ten](./Pool.md#size)\nsockets, e.g. Redis ones. Set `a. B` to **grow** it.',
+  );
   assert.deepEqual(
     units.map(({ text, startLine, endLine }) => [text, startLine, endLine]),
     [
