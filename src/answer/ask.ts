@@ -14,7 +14,7 @@ import { disagreements } from './disagreement.ts';
 import { maxSources, readCandidates } from './evidence.ts';
 import { citationsOf } from './guard.ts';
 import { notesOn } from './notes.ts';
-import { chooseWriter, evidenceFor, respond } from './respond.ts';
+import { chooseWriter, respond } from './respond.ts';
 import { scriptAnswer } from './scripts.ts';
 import { joinClaims } from './sentences.ts';
 
@@ -71,7 +71,7 @@ export async function ask(
     ...found,
     withheld,
     confidence,
-    evidence: evidenceFor(retrieval).flatMap(citationsOf),
+    evidence: response.excerpts.flatMap(citationsOf),
     choices: choicesFor(request, retrieval),
     mode: writer.mode,
     device: writer.device,

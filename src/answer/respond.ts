@@ -26,6 +26,8 @@ export interface Response {
   /** Empty when Footnote abstains. */
   sentences: Claim[];
   withheld: Claim[];
+  /** What was selected for the prompt, and the part of the evidence that the sentences cite. */
+  excerpts: Excerpt[];
   cited: Excerpt[];
   quoted: boolean;
   confidence: number;
@@ -63,8 +65,16 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   const { request, retrieval, writer, onEvent, stats, signal } = turn;
   const { query, summary } = retrieval;
   const verifier = required(await context.networks.encoder('verifier'));
-  const response: Response = { sentences: [], withheld: [], cited: [], quoted: false, confidence: 0, signals: {} };
   const excerpts = evidenceFor(retrieval);
+  const response: Response = {
+    sentences: [],
+    withheld: [],
+    excerpts,
+    cited: [],
+    quoted: false,
+    confidence: 0,
+    signals: {},
+  };
   if (excerpts.length === 0) return response;
 
   const guard = request.guard ?? context.settings.guard;
@@ -117,11 +127,7 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   return { ...response, sentences: [claim], cited: [excerpt], quoted: true, confidence: summary ? 1 : quoteConfidence };
 }
 
-export function evidenceFor(
-  { query, candidates, summary }: Retrieval,
-  budget = promptBudget,
-  minShare?: number,
-): Excerpt[] {
+function evidenceFor({ query, candidates, summary }: Retrieval, budget = promptBudget, minShare?: number): Excerpt[] {
   const read = readCandidates(candidates);
   if (!summary) return selectEvidence(read, wholeQuestion(query), budget, minShare);
   const subject = read.filter(({ pinned }) => pinned).sort((a, b) => a.passage.startLine - b.passage.startLine);
