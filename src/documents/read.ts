@@ -10,7 +10,7 @@ import { readDocx, readPdf } from './extractors/office.ts';
 import { extensionOf, formatOf } from './formats.ts';
 import { unreadable } from './gate.ts';
 import type { Passage } from './passage.ts';
-import { findSecrets, maskSecrets } from './secrets.ts';
+import { assignedSecrets, findSecrets, maskSecrets } from './secrets.ts';
 import { splitDocument } from './split.ts';
 
 export interface Skipped {
@@ -46,10 +46,12 @@ export async function parseBytes(path: string, bytes: Buffer): Promise<Document 
   if ('reason' in document) return document;
   const text = document.lines.join('\n');
   const secrets = await findSecrets(text);
-  if (secrets.length === 0) return document;
+  const kind = document.parts[0]?.format.kind;
   // Beside a secret that is recognised, a configuration file is likely to hold others that are not.
-  if (document.parts[0]?.format.kind === 'data') return { reason: 'holds a secret' };
-  return { ...document, lines: linesOf(maskSecrets(text, secrets)) };
+  if (secrets.length > 0 && kind === 'data') return { reason: 'holds a secret' };
+  // A password in a manual is an example or a default, which people ask for.
+  const masked = kind === 'prose' ? secrets : [...secrets, ...assignedSecrets(text)];
+  return masked.length > 0 ? { ...document, lines: linesOf(maskSecrets(text, masked)) } : document;
 }
 
 function parseText(path: string, decoded: string): Document | Skipped {

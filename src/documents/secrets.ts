@@ -24,6 +24,19 @@ export async function findSecrets(text: string): Promise<Range[]> {
   return found.flatMap((range) => secretPart(text, range));
 }
 
+/** A name that ends in "password" or the like, given a literal with letters and digits in it. */
+const assignment =
+  /(?<=(?:password|passwd|secret|api[-_]?key|access[-_]?key|auth[-_]?token)['"]? {0,3}(?::=|=>|[:=]) {0,3})(?:(['"])[^\s'"]{8,200}\1|[^\s'"(.,;]{8,200}$)/gim;
+
+/** Passwords have no pattern of their own, so these are told by what they are assigned to. */
+export function assignedSecrets(text: string): Range[] {
+  return Array.from(text.matchAll(assignment)).flatMap(({ 0: literal, 1: quote = '', index }): Range[] => {
+    const value = literal.slice(quote.length, literal.length - quote.length);
+    const isSecret = /\d/.test(value) && /[a-z]/i.test(value) && !placeholder.test(value);
+    return isSecret ? [[index + quote.length, index + quote.length + value.length]] : [];
+  });
+}
+
 /** Of a URL, only the password is secret, and not even that when it is the kind that manuals show. */
 function secretPart(text: string, [start, end]: Range): Range[] {
   const url = /^([^/\s]*:\/\/([^:/]*):)([^@]*)@/.exec(text.slice(start, end));

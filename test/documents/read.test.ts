@@ -166,6 +166,14 @@ test('a secret in prose or code is masked, and an example password is not', asyn
   );
 });
 
+test('a password assigned in code or configuration is masked, and a name or a placeholder is not', async () => {
+  const kept = ['password = read_password2(path)', 'api_key: ${API_KEY_2}', 'secret: "undefined"'];
+  for (const path of ['settings.py', 'compose.yaml']) {
+    const [passage] = await read(path, ['DB_PASSWORD = "h7Gk2pQ9x"', 'password: h7Gk2pQ9x', ...kept].join('\n'));
+    assert.equal(passage!.text, ['DB_PASSWORD = "•••••••••"', 'password: •••••••••', ...kept].join('\n'));
+  }
+});
+
 test('manifests name their packages', () => {
   const manifests = {
     'package.json': '{"name": "core"}',
