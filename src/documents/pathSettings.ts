@@ -1,28 +1,46 @@
 /** What the user's settings leave out. */
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, parse, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { Settings } from '../protocol/settings.ts';
 
 export type PathSettings = Partial<Pick<Settings, 'exclude' | 'excludeByRoot' | 'includeFolders'>>;
 
-/** Gives the reason against a file or folder of this root, without looking at the disk. */
+/** Gives the reason against a file or folder of this root. */
 export function settingsJudge(
   root: string,
   { exclude = [], excludeByRoot = {}, includeFolders = [] }: PathSettings,
 ): (path: string) => string | undefined {
-  const globs = [...exclude, ...(excludeByRoot[root] ?? [])].map(asInEditor).filter(Boolean);
-  const isExcluded = picomatch(
-    globs.flatMap((glob) => [glob, `${glob}/**/*`]),
-    { dot: true, nonegate: true, posix: true },
-  );
+  const exclusions = [...exclude, ...(excludeByRoot[root] ?? [])];
+  const isExcluded = matcher(exclusions.filter((exclusion) => typeof exclusion === 'string'));
+  const conditions = exclusions
+    .filter((exclusion) => typeof exclusion !== 'string')
+    .map(({ glob, when }) => ({ matches: matcher([glob]), when }));
+  const hasSibling = (path: string, when: string): boolean => {
+    const { dir, name } = parse(join(root, path));
+    return existsSync(
+      join(
+        dir,
+        when.replaceAll('$(basename)', () => name),
+      ),
+    );
+  };
   return (path) => {
-    if (isExcluded(path)) return 'excluded in the settings';
+    if (isExcluded(path) || conditions.some(({ matches, when }) => matches(path) && hasSibling(path, when)))
+      return 'excluded in the settings';
     if (includeFolders.length === 0) return undefined;
     const absolute = join(root, path);
     const isOnTheWay = (chosen: string): boolean =>
       (pathWithin(chosen, absolute) ?? pathWithin(absolute, chosen)) !== undefined;
     return includeFolders.some(isOnTheWay) ? undefined : 'outside the folders chosen for indexing';
   };
+}
+
+function matcher(globs: string[]): (path: string) => boolean {
+  return picomatch(
+    globs.map(asInEditor).flatMap((glob) => (glob ? [glob, `${glob}/**/*`] : [])),
+    { dot: true, nonegate: true, posix: true },
+  );
 }
 
 /** In the editor's globs these signs are plain text, as in `app/(admin)`. To picomatch they are operators. */

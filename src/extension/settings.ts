@@ -2,7 +2,13 @@
 import * as vscode from 'vscode';
 import { defaultHome } from '../client/home.ts';
 import type { EngineOptions, PauseCause } from '../protocol/engine.ts';
-import { defaultSettings, type GenerationMode, type GuardLevel, type RemoteGenerator } from '../protocol/settings.ts';
+import {
+  defaultSettings,
+  type Exclusion,
+  type GenerationMode,
+  type GuardLevel,
+  type RemoteGenerator,
+} from '../protocol/settings.ts';
 import { workspaceFolders } from './files.ts';
 
 /** Kept in the window's state, because a workspace setting would be written into the workspace. */
@@ -31,7 +37,7 @@ export async function engineOptions(context: vscode.ExtensionContext): Promise<E
       classThreshold: own.get('classThreshold', defaultSettings.classThreshold),
       abstainThreshold: own.get<number | null>('abstainThreshold') ?? undefined,
       exclude: [],
-      excludeByRoot: Object.fromEntries(roots.map((root) => [root.fsPath, excludedGlobs(root)])),
+      excludeByRoot: Object.fromEntries(roots.map((root) => [root.fsPath, exclusionsOf(root)])),
       includeFolders: context.workspaceState.get(chosenFoldersKey, defaultSettings.includeFolders),
       modelSource: text('modelSource'),
       generator: text('generator'),
@@ -72,12 +78,14 @@ export function secretName(endpoint: string): string {
   return `apiKey ${URL.parse(endpoint)?.origin ?? endpoint}`;
 }
 
-function excludedGlobs(root: vscode.Uri): string[] {
+function exclusionsOf(root: vscode.Uri): Exclusion[] {
   const settings = vscode.workspace.getConfiguration(undefined, root);
-  const globs = { ...settings.get<object>('files.exclude'), ...settings.get<object>('search.exclude') };
-  // An entry with a `when` clause depends on a sibling file, which one glob cannot say.
-  const unconditional = Object.entries(globs).flatMap(([glob, value]) => (value === true ? [glob] : []));
-  return [...unconditional, ...settings.get<string[]>('footnote.exclude', [])];
+  type Entries = Record<string, boolean | { when?: string } | null>;
+  const entries = { ...settings.get<Entries>('files.exclude'), ...settings.get<Entries>('search.exclude') };
+  const inEditor = Object.entries(entries).flatMap(([glob, value]): Exclusion[] =>
+    value === true ? [glob] : value && typeof value.when === 'string' ? [{ glob, when: value.when }] : [],
+  );
+  return [...inEditor, ...settings.get<string[]>('footnote.exclude', [])];
 }
 
 async function remoteGenerator(secrets: vscode.SecretStorage): Promise<RemoteGenerator | undefined> {

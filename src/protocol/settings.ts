@@ -14,6 +14,9 @@ export type Device = Exclude<DeviceChoice, 'auto'>;
 export type RemoteGenerator =
   { kind: 'endpoint'; url: string; model: string; apiKey?: string } | { kind: 'editor'; model: string };
 
+/** A glob. With `when`, it holds only for files that have that sibling, such as `$(basename).ts`. */
+export type Exclusion = string | { glob: string; when: string };
+
 export interface Settings {
   guard: GuardLevel;
   mode: GenerationMode;
@@ -25,7 +28,7 @@ export interface Settings {
   /** Globs to leave out, besides the ignore files. */
   exclude: string[];
   /** More globs, each list for one root alone. */
-  excludeByRoot?: Record<string, string[]>;
+  excludeByRoot?: Record<string, Exclusion[]>;
   /** Folders to index, as absolute paths. Empty: everything under the roots. */
   includeFolders: string[];
   /** A mirror's URL or a folder to take base weights from. Absent: the Hugging Face hub. */

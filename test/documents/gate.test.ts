@@ -137,6 +137,12 @@ test('globs are read as the editor reads them', () => {
   assert.deepEqual(admitted(root, { exclude }), ['app/admin/a.md', 'b.md']);
 });
 
+test('a glob with a condition leaves out only the files that have that sibling', () => {
+  const root = folderOf(named('src/a.js', 'src/a.ts', 'src/b.js', 'b.ts'));
+  const excludeByRoot = { [root]: [{ glob: '**/*.js', when: '$(basename).ts' }] };
+  assert.deepEqual(admitted(root, { excludeByRoot }), ['b.ts', 'src/a.ts', 'src/b.js']);
+});
+
 test("a folder opened through a link keeps its repository's ignore files", () => {
   const repository = folderOf({ '.gitignore': 'private.md', ...named('.git/HEAD', 'app/a.md', 'app/private.md') });
   const link = join(folderOf(), 'app');
