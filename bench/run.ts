@@ -19,7 +19,7 @@ import { measureResponsiveness, responsivenessTable } from './responsiveness.ts'
 import { answerTable, originTable, searchTable } from './tables.ts';
 import { timeQuestions, timingTable, type TimedQuestion } from './timing.ts';
 
-interface Flags extends Pick<Settings, 'guard' | 'mode' | 'device' | 'modelSource'> {
+interface Flags extends Pick<Settings, 'guard' | 'mode' | 'device' | 'modelSource' | 'generator'> {
   set: SetName;
   only?: 'search' | 'ask' | 'speed';
   limit?: number;
@@ -44,6 +44,7 @@ const flags = program
   .addOption(new Option('--mode <mode>').choices(generationModes).default(defaultSettings.mode))
   .addOption(new Option('--device <device>').choices(deviceChoices).default(defaultSettings.device))
   .addOption(new Option('--model-source <url|folder>', 'where base weights come from').env('FOOTNOTE_MODEL_SOURCE'))
+  .option('--generator <name|folder>', 'another generator for Footnote')
   .option('--no-peer', 'leave out the stock recipe')
   .option('--no-footnote', 'score the stock recipe alone')
   .option('--workspaces <folder>', 'where packages are unpacked', join(cacheFolder, 'workspaces'))
@@ -51,8 +52,8 @@ const flags = program
   .parse()
   .opts<Flags>();
 
-const { guard, mode, device, modelSource } = flags;
-const settings: Settings = { ...defaultSettings, guard, mode, device, modelSource };
+const { guard, mode, device, modelSource, generator } = flags;
+const settings: Settings = { ...defaultSettings, guard, mode, device, modelSource, generator };
 const wants = (part: Flags['only']) => !flags.only || flags.only === part;
 const parts = { search: wants('search'), ask: wants('ask') };
 

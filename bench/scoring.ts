@@ -71,13 +71,15 @@ export function hitRate(searches: { labelled: LabelledQuestion; results: Span[] 
 export function isRight(answer: string, { answers }: Pick<LabelledQuestion, 'answers'>): boolean {
   const opening = words(answer).slice(0, answerWordsRead).join(' ');
   return answers.some((expected) => {
-    const literal = words(expected)
-      .join(' ')
-      .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+    const literal = literalPattern(words(expected).join(' '));
     const before = /^\d/.test(expected) ? '(?<!\\d)' : '';
     const after = /\d$/.test(expected) ? '(?!\\d)' : '';
     return new RegExp(before + literal + after, 'i').test(opening);
   });
+}
+
+export function literalPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
 export function scoreAnswers(replies: Reply[]): AnswerScores {

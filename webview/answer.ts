@@ -12,6 +12,7 @@ import { noteText } from './richText.ts';
 const noteIcons: Record<Note['kind'], string> = {
   warning: 'warning',
   disagreement: 'git-compare',
+  definition: 'symbol-method',
   list: 'list-unordered',
   example: 'code',
 };

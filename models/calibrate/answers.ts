@@ -1,90 +1,118 @@
-/** Fits the confidence models and the thresholds for abstaining. */
-import { isRight, quantile, scoreAnswers, share, type LabelledQuestion, type Reply } from '../../bench/scoring.ts';
+/** Fits the evidence selector, the confidence models and the thresholds for abstaining. */
+import type { Asked } from '../../bench/inProcess.ts';
+import { isRight, scoreAnswers, share, type Reply } from '../../bench/scoring.ts';
 import { emptyStats } from '../../src/answer/ask.ts';
-import { answerConfidence, evidenceConfidence } from '../../src/answer/confidence.ts';
-import { maxSources } from '../../src/answer/evidence.ts';
-import { chooseWriter, quotation, respond } from '../../src/answer/respond.ts';
+import { answerConfidence, thresholds } from '../../src/answer/confidence.ts';
+import { maxSources, readCandidates, type Source } from '../../src/answer/evidence.ts';
+import { questionGrounds, type Grounds } from '../../src/answer/grounds.ts';
+import { quotedClaim } from '../../src/answer/quotation.ts';
+import { askedOf, respond } from '../../src/answer/respond.ts';
+import { unitSignals, withExtractions } from '../../src/answer/selector.ts';
 import { joinClaims } from '../../src/answer/sentences.ts';
+import { chooseWriter } from '../../src/answer/writer.ts';
 import type { Signals } from '../../src/retrieval/linearModel.ts';
-import { retrieve } from '../../src/retrieval/retrieve.ts';
+import { wholeQuestion } from '../../src/retrieval/query.ts';
+import { retrieve, type Retrieval } from '../../src/retrieval/retrieve.ts';
 import calibration from '../parts/calibration.json' with { type: 'json' };
 import { fitWeights, yesOrNo } from './fit.ts';
-import type { Asked } from './ranking.ts';
 
-/** What Footnote would say to a question if no threshold held it back. */
-export interface Attempt {
-  labelled: LabelledQuestion;
-  signals: Signals;
-  /** Absent where the generator refused or nothing passed the guard. */
-  generated?: string;
-  quoted: string;
+export interface Read extends Asked {
+  retrieval: Retrieval & { candidates: Source[] };
 }
 
-const penalty = 4;
-/** Footnote answers as often as it can while this share of its answers is right. */
-const precision = 0.6;
-/** The share of the answers shown that abstaining before generation may lose. */
-const earlyLoss = 0.02;
+/** What Footnote would say to a question if no threshold held it back. */
+export interface Attempt extends Pick<Asked, 'labelled'> {
+  quoted: string;
+  confidence: number;
+  /** Absent where the generator refused or nothing passed the guard. */
+  generated?: { text: string; signals: Signals };
+}
 
-export async function attempt({ context: given, labelled }: Asked): Promise<Attempt> {
-  const context = { ...given, settings: { ...given.settings, abstainThreshold: 0 } };
-  const { signal } = new AbortController();
-  const retrieval = await retrieve(context, { ...labelled, top: maxSources }, signal);
-  const turn = {
+const penalty = 2;
+/** Footnote answers as often as it can while this share of its answers is right. */
+const precision = 0.72;
+const { signal } = new AbortController();
+
+export async function readSources(asked: Asked): Promise<Read> {
+  const retrieval = await retrieve(asked.context, { ...asked.labelled, top: maxSources }, signal);
+  const extractor = (await asked.context.networks.encoder('extractor'))!;
+  const best = readCandidates(retrieval.candidates).slice(0, maxSources);
+  const candidates = await withExtractions(extractor, retrieval.query, best, signal);
+  return { ...asked, retrieval: { ...retrieval, candidates } };
+}
+
+/** Changes the loaded calibration in place, as `fitAnswers` does. */
+export function fitEvidence(questions: Read[]): void {
+  const units = questions.map(({ labelled, retrieval: { query, candidates } }) => {
+    const options = unitSignals(candidates, wholeQuestion(query));
+    return {
+      options: options.map(({ signals }) => signals),
+      right: options.map(({ unit }) =>
+        [unit, ...unit.extraction!.spans.filter(({ share }) => share > 0.5)].some(({ text }) =>
+          isRight(text, labelled),
+        ),
+      ),
+    };
+  });
+  const names = Object.keys(units[0]!.options[0]!);
+  const withoutExtractor = names.filter((name) => name !== 'extracted' && name !== 'evidence');
+  Object.assign(calibration, {
+    selection: fitWeights(units, withoutExtractor, penalty),
+    extraction: fitWeights(units, names, penalty),
+  });
+
+  const quotations = questions.map((read) => {
+    const { findings, quotable } = groundsOf(read);
+    return yesOrNo(findings!.signals, isRight(quotedClaim(quotable!).text, read.labelled));
+  });
+  Object.assign(calibration, { evidence: fitWeights(quotations, Object.keys(quotations[0]!.options[0]!), penalty) });
+}
+
+export async function attempt(read: Read): Promise<Attempt> {
+  const { labelled, retrieval } = read;
+  const { quotable, confidence } = groundsOf(read);
+  const quoting = { labelled, quoted: quotedClaim(quotable!).text, confidence };
+  if (confidence < thresholds.hint) return quoting;
+  const context = { ...read.context, settings: { ...read.context.settings, abstainThreshold: 0 } };
+  const { sentences, signals } = await respond(context, {
     request: labelled,
     retrieval,
-    writer: await chooseWriter(context, labelled),
+    openWriter: () => chooseWriter(context),
     onEvent() {},
     stats: emptyStats(),
     signal,
-  };
-  const { sentences, quoted, signals } = await respond(context, turn);
-  const generated = sentences.length > 0 && !quoted ? joinClaims(sentences) : undefined;
-  return { labelled, signals, generated, quoted: quotation(retrieval).claim.text };
+  });
+  return { ...quoting, generated: signals && { text: joinClaims(sentences), signals } };
 }
 
 export function fitAnswers(attempts: Attempt[]): void {
-  const generated = attempts.filter((each) => each.generated !== undefined);
-  const answerNames = Object.keys(generated[0]!.signals);
-  const evidenceNames = answerNames.filter((name) => attempts.every(({ signals }) => name in signals));
-  const fit = (cases: Attempt[], text: 'generated' | 'quoted', names: string[]): Signals =>
-    fitWeights(
-      cases.map((each) => yesOrNo(each.signals, isRight(each[text]!, each.labelled))),
-      names,
-      penalty,
-    );
-  Object.assign(calibration, {
-    evidence: fit(attempts, 'quoted', evidenceNames),
-    answer: fit(generated, 'generated', answerNames),
-  });
+  const written = attempts.flatMap(({ labelled, generated }) =>
+    generated ? [yesOrNo(generated.signals, isRight(generated.text, labelled))] : [],
+  );
+  Object.assign(calibration, { answer: fitWeights(written, Object.keys(written[0]!.options[0]!), penalty) });
 
   const replies = (threshold: number): Reply[] =>
-    attempts.map(({ labelled, signals, generated: text, quoted }) => ({
-      labelled,
-      answer:
-        text && answerConfidence(signals) >= threshold
-          ? text
-          : evidenceConfidence(signals) >= threshold
-            ? quoted
-            : undefined,
-    }));
+    attempts.map(({ labelled, quoted, confidence, generated }) => {
+      if (confidence < threshold) return { labelled, answer: undefined };
+      const needed = Math.max(threshold, confidence * thresholds.wording);
+      return { labelled, answer: generated && answerConfidence(generated.signals) >= needed ? generated.text : quoted };
+    });
   const isPrecise = (threshold: number): boolean =>
     share(
       replies(threshold).filter(({ answer }) => answer),
       ({ answer, labelled }) => isRight(answer!, labelled),
     ).value >= precision;
-  const abstain = Array.from({ length: 100 }, (_, percent) => percent / 100).find(isPrecise) ?? 1;
-  const shown = replies(abstain).flatMap(({ answer }, index) =>
-    answer ? [evidenceConfidence(attempts[index]!.signals)] : [],
-  );
-  const evidenceShare = Number(Math.min(1, quantile(shown, earlyLoss) / abstain).toFixed(3));
-  Object.assign(calibration.thresholds, { abstain, evidenceShare });
+  thresholds.abstain = Array.from({ length: 100 }, (_, percent) => percent / 100).find(isPrecise) ?? 1;
 
-  for (const threshold of [0, 0.3, 0.4, abstain, 0.5, 0.6, 0.7]) {
+  for (const threshold of [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, thresholds.abstain]) {
     const { right, misleading, declined } = scoreAnswers(replies(threshold));
     console.error(
       `threshold ${threshold}:`,
       ...Object.entries({ right, misleading, declined }).map(([name, { value }]) => `${name} ${value.toFixed(3)}`),
     );
   }
+}
+
+export function groundsOf({ context, retrieval }: Read): Grounds {
+  return questionGrounds(retrieval.query, retrieval.candidates, askedOf(context, retrieval));
 }

@@ -1,19 +1,14 @@
-/** Fits the weights that order passages (by keywords alone, fused with vectors, and reranked) and then their units. */
-import { isAnswerable, isHit, isRight, type LabelledQuestion } from '../../bench/scoring.ts';
-import { readCandidates, unitSignals } from '../../src/answer/evidence.ts';
+/** Fits the classifier, and the weights that order passages: by keywords alone, fused with vectors, and reranked. */
+import { answeringClasses, classSignalsOf, type Asked } from '../../bench/inProcess.ts';
+import { isAnswerable, isHit, type LabelledQuestion } from '../../bench/scoring.ts';
+import { passageClasses } from '../../src/protocol/places.ts';
 import { gatherCandidates, type Candidate } from '../../src/retrieval/candidates.ts';
-import type { Context } from '../../src/retrieval/context.ts';
 import { weigh, type Signals } from '../../src/retrieval/linearModel.ts';
-import { understand, wholeQuestion } from '../../src/retrieval/query.ts';
-import { fuse, readCandidate, rerankedPassages } from '../../src/retrieval/ranking.ts';
+import { understand } from '../../src/retrieval/query.ts';
+import { fuse, matchedPassages, matchLastTurn, readCandidate, rerankedPassages } from '../../src/retrieval/ranking.ts';
 import { rerankerQuestion } from '../../src/retrieval/reranker.ts';
 import calibration from '../parts/calibration.json' with { type: 'json' };
 import { fitWeights, type Choice } from './fit.ts';
-
-export interface Asked {
-  context: Context;
-  labelled: LabelledQuestion;
-}
 
 const wordSignals =
   'keywords carriedKeywords defines length coverage titleCoverage headingAsked longestRun source config changelog policy example test'.split(
@@ -45,7 +40,7 @@ export async function fitRanking(questions: Asked[]): Promise<void> {
     }));
     const weights = fitWeights(choices, signals, penalty);
     Object.assign(calibration, { [name]: weights });
-    console.error(name, [1, 5, 20].map((top) => `hit@${top} ${hitRate(choices, weights, top).toFixed(3)}`).join(' '));
+    report(name, choices, weights);
   };
 
   fit('keywords', wordSignals, await gathered(false));
@@ -59,18 +54,41 @@ export async function fitRanking(questions: Asked[]): Promise<void> {
   }
   fit('reranking', [...fusedSignals, 'reranker', 'bestUnit'], lists);
 
-  const units = lists.map(({ labelled, query, candidates }): Choice => {
-    const reranked = candidates.map((candidate) => ({
-      ...candidate,
-      score: weigh(calibration.reranking, candidate.signals),
-    }));
-    const options = unitSignals(readCandidates(reranked.sort((a, b) => b.score - a.score)), wholeQuestion(query));
-    return {
-      options: options.map(({ signals }) => signals),
-      right: options.map(({ unit }) => isRight(unit.text, labelled)),
-    };
-  });
-  Object.assign(calibration, { selection: fitWeights(units, Object.keys(units[0]!.options[0]!), penalty) });
+  // Fitted alone and last, on the candidates that it really reorders.
+  const followUps: Choice[] = [];
+  for (const { context, labelled, query, candidates } of lists.filter((list) => list.query.earlier.length > 0)) {
+    const scoreOf = ({ signals }: Candidate): number => weigh(calibration.reranking, { ...signals, lastTurn: 0 });
+    const reranked = candidates.sort((a, b) => scoreOf(b) - scoreOf(a));
+    const encoder = (await context.networks.encoder('encoder'))!;
+    const matched = (await matchLastTurn(encoder, query, reranked, new AbortController().signal)).slice(
+      0,
+      matchedPassages,
+    );
+    followUps.push({
+      options: matched.map((candidate) => ({ score: scoreOf(candidate), lastTurn: candidate.signals.lastTurn! })),
+      right: matched.map(({ passage }) => isHit(passage, labelled)),
+    });
+  }
+  const weights = fitWeights(followUps, ['score', 'lastTurn'], penalty);
+  Object.assign(calibration.reranking, { lastTurn: Number((weights.lastTurn! / weights.score!).toPrecision(4)) });
+  report('follow-ups without the last turn', followUps, { score: 1 });
+  report('follow-ups with it', followUps, weights);
+}
+
+export async function fitClassifier(questions: Asked[]): Promise<void> {
+  const choices: Choice[] = [];
+  for (const asked of questions.filter(({ labelled }) => isAnswerable(labelled))) {
+    const answering = answeringClasses(asked);
+    const { signals } = await classSignalsOf(asked);
+    choices.push({ options: signals, right: passageClasses.map((name) => answering.includes(name)) });
+  }
+  const classes = fitWeights(choices, ['wording', 'vectors', 'words', ...passageClasses], penalty / 10);
+  Object.assign(calibration, { classes });
+  report('classes', choices, classes);
+}
+
+function report(name: string, choices: Choice[], weights: Signals): void {
+  console.error(name, [1, 5, 20].map((top) => `hit@${top} ${hitRate(choices, weights, top).toFixed(3)}`).join(' '));
 }
 
 function hitRate(choices: Choice[], weights: Signals, top: number): number {

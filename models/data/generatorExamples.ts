@@ -1,32 +1,30 @@
 /** Prompts with a right and a wrong reply, for the anti-expert unit. */
 import { join } from 'node:path';
+import { literalPattern } from '../../bench/scoring.ts';
 import {
   excerptText,
   promptBudget,
   selectEvidence,
   titleOf,
   wholeEvidence,
-  type Excerpt,
+  type RankedUnit,
   type ReadCandidate,
 } from '../../src/answer/evidence.ts';
 import { missingTerms } from '../../src/answer/exactCheck.ts';
-import { answerMark, chatTokens, promptTokens, refusal, type Prompt } from '../../src/answer/prompt.ts';
+import { answerMark, chatTokens, noHint, promptTokens, refusal, type Prompt } from '../../src/answer/prompt.ts';
 import { claimSpans } from '../../src/answer/sentences.ts';
-import type { DecoderNetwork, EncoderNetwork } from '../../src/inference/networks.ts';
-import { wholeQuestion } from '../../src/retrieval/query.ts';
-import { readPassage, rerankerQuestion } from '../../src/retrieval/reranker.ts';
+import type { DecoderNetwork } from '../../src/inference/networks.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
+import { roughStems, tellingWords } from '../../src/retrieval/words.ts';
 import type { StoredPassage } from '../../src/store/reader.ts';
-import type { Collection, TrainingQuestion } from './collection.ts';
-import { readJsonLines } from './jsonLines.ts';
+import { nearestPassages } from './candidates.ts';
+import { unitLabels, type Collection } from './collection.ts';
 import { minimalEdit } from './edits.ts';
+import { readJsonLines } from './jsonLines.ts';
 import { pick, random, sample } from './random.ts';
 import { cleanForm } from './retrievalExamples.ts';
 
 type Vocabulary = Pick<DecoderNetwork, 'tokenizer' | 'architecture'>;
-
-/** For each collection: its questions' nearest passages by vectors, and by words. */
-export type Candidates = Record<string, [number[][], number[][]]>;
 
 interface Lesson {
   prompt: Prompt;
@@ -35,76 +33,54 @@ interface Lesson {
   wrong: string;
 }
 
-const withoutAnswerShare = 0.03;
+/** In characters. Most real prompts are longer, but short ones train twice as fast. */
+const budgets = [200, 300, 300, 450, 450, 800];
+/** Of a right answer's words, the share that must come from its evidence or question. Freer ones teach it to invent. */
+const minGrounded = 0.7;
+const refusalsKept = 0.3;
 
-export async function generatorExamples(
-  collections: Collection[],
-  candidates: Candidates,
-  reranker: EncoderNetwork,
-  vocabulary: Vocabulary,
-  count: number,
-): Promise<object[]> {
-  const asked = collections.flatMap((collection) =>
-    collection.questions.map((question, place) => ({
-      question,
-      collection,
-      nearest: candidates[collection.name]![0][place]!,
-    })),
+export function generatorExamples(collections: Collection[], vocabulary: Vocabulary, count: number): object[] {
+  const train = collections.filter(({ questions }) => questions[0]!.split === 'train');
+  const asked = train.flatMap((collection) =>
+    collection.questions.flatMap((_, index) => questionLessons(collection, index)),
   );
-  const lessons = collections.filter(({ questions }) => questions[0]!.split === 'train').flatMap(pointedLessons);
-  for (const { question, collection, nearest } of sample(
-    asked.filter(({ question: { split, wrong } }) => split === 'train' && wrong),
-    Infinity,
-  )) {
-    if (lessons.length >= count) break;
-    lessons.push(...(await questionLessons(question, collection.passages, nearest, reranker)));
-  }
-  return lessons.map(({ prompt, right, wrong }) => {
-    const { context, lead, stop } = promptTokens(vocabulary, prompt);
-    const opening = prompt.answerSoFar ? '' : answerMark;
-    const reply = (text: string): number[] => [...vocabulary.tokenizer.encode(text), stop];
-    return {
-      context,
-      lead,
-      right: reply(right ? `${opening} ${right}` : refusal),
-      wrong: reply(`${opening} ${wrong}`),
-    };
-  });
+  return [...train.flatMap(pointedLessons), ...sample(asked, Infinity)]
+    .slice(0, count)
+    .map(({ prompt, right, wrong }) => {
+      const { context, lead, stop } = promptTokens(vocabulary, prompt);
+      const opening = prompt.answerSoFar ? '' : answerMark;
+      const reply = (text: string): number[] => [...vocabulary.tokenizer.encode(text), stop];
+      return {
+        context,
+        lead,
+        right: reply(right ? `${opening} ${right}` : refusal),
+        wrong: reply(`${opening} ${wrong}`),
+      };
+    });
 }
 
-async function questionLessons(
-  question: TrainingQuestion,
-  passages: StoredPassage[],
-  nearest: number[],
-  reranker: EncoderNetwork,
-): Promise<Lesson[]> {
+function questionLessons(collection: Collection, index: number): Lesson[] {
+  const question = collection.questions[index]!;
+  const { right, wrong } = question;
+  if (!wrong || (!right && random() > refusalsKept)) return [];
   const { earlier, text } = cleanForm(question);
-  const own = pick(question.right ? question.positives : question.nearMisses);
-  // The candidates also name mined passages, which lie past the package's own.
-  const places = nearest
-    .filter((place) => passages[place] && place !== own && !question.excluded.includes(place))
-    .slice(0, 3);
-  // The reranker knows its training questions by heart, so the answer's rank is drawn as it falls on new ones.
-  if (own !== undefined && random() > withoutAnswerShare) places.splice(pick([0, 0, 0, 0, 0, 0, 0, 1, 1, 2])!, 0, own);
-  const tokens = rerankerQuestion(reranker.tokenizer, earlier, text);
-  const read: ReadCandidate[] = [];
-  for (const place of places.slice(0, 3)) {
-    const reading = await readPassage(reranker, tokens, passages[place]!);
-    const units = reading.units.map((unit) => ({ ...unit, score: unit.score ** 0.7 * (0.6 + 0.4 * random()) }));
-    read.push({
-      passage: passages[place]!,
-      score: (read.at(-1)?.score ?? 0) - 2.5 * random(),
-      reading: { ...reading, units },
-    });
-  }
-  const excerpts = selectEvidence(read, wholeQuestion({ earlier, text }), promptBudget);
+  const excerpts = selectEvidence(imitatedRanking(collection, index), pick(budgets)!, 0);
   const evidence = excerpts.map((excerpt) => `${titleOf(excerpt.passage)}\n${excerptText(excerpt)}`).join('\n');
-  const prompt = { excerpts, earlier, question: text, answerSoFar: '' };
-  const { right, wrong = '' } = question;
-  const holdsAnswer = question.answers.some((key) => evidence.toLowerCase().includes(key.toLowerCase()));
-  if (!right || (!places.includes(own!) && !holdsAnswer)) return [{ prompt, wrong }];
-  // An answer that goes beyond the evidence would teach the model to invent.
-  if (missingTerms(right, evidence, { question: text, exists: () => true }).length > 0) return [];
+  const unhinted = { excerpts, earlier, question: text, answerSoFar: '' };
+  if (!right) return [{ prompt: { ...unhinted, hint: noHint }, wrong }];
+
+  const hint = question.answers
+    .filter((key) => right.toLowerCase().includes(key.toLowerCase()))
+    .map((key) => new RegExp(String.raw`\w*${literalPattern(key)}\w*`, 'i').exec(evidence)?.[0].replaceAll('`', ''))
+    .find(Boolean);
+  const known = new Set(roughStems([evidence, ...earlier, text].join(' ')));
+  const said = tellingWords(right).flatMap(roughStems);
+  const isGrounded =
+    said.filter((stem) => known.has(stem)).length >= minGrounded * said.length &&
+    missingTerms(right, evidence, { question: text, exists: () => true }).length === 0;
+  if (!hint || !isGrounded) return [];
+
+  const prompt = { ...unhinted, hint };
   const [first, second] = claimSpans(right);
   if (!second || random() < 0.7) return [{ prompt, right, wrong }];
   const rest = right.slice(second[0]);
@@ -112,17 +88,33 @@ async function questionLessons(
   return [{ prompt: continuing, right: rest, wrong: minimalEdit(rest, evidence) ?? wrong }];
 }
 
+/** The selector knows its training questions by heart, so this stands in: the evidence, then what resembles the question. */
+function imitatedRanking(collection: Collection, index: number): RankedUnit[] {
+  const question = collection.questions[index]!;
+  const asked = new Set(tellingWords(question.question).flatMap(roughStems));
+  const own = pick(question.right ? question.positives : question.nearMisses);
+  const places = new Set([...(own === undefined ? [] : [own]), ...nearestPassages(collection, index).slice(0, 2)]);
+  return [...places]
+    .flatMap((place) => {
+      const source = unread(collection.passages[place]!);
+      const labels = unitLabels(question, source.passage.path, source.reading.units);
+      return source.reading.units.map((unit, at) => {
+        const overlap = new Set(roughStems(unit.text).filter((stem) => asked.has(stem))).size / (asked.size || 1);
+        return { source, unit, probability: 3 * labels[at]! + overlap + 0.3 * random() };
+      });
+    })
+    .sort((a, b) => b.probability - a.probability);
+}
+
+function unread(passage: StoredPassage): ReadCandidate {
+  const units = splitUnits(passage).map((unit) => ({ ...unit, score: 1 }));
+  return { passage, score: 0, reading: { logit: 0, uncertainty: 0, units } };
+}
+
 /** Questions that point at their subject: the README's opening, and a selected function that its comment describes. */
 function pointedLessons({ name, passages }: Collection): Lesson[] {
   const lesson = (subject: StoredPassage[], question: string, right: string | undefined): Lesson[] => {
-    const excerpts: Excerpt[] = wholeEvidence(
-      subject.map((passage) => ({
-        passage,
-        score: 0,
-        reading: { logit: 0, uncertainty: 0, units: splitUnits(passage).map((unit) => ({ ...unit, score: 1 })) },
-      })),
-      promptBudget,
-    );
+    const excerpts = wholeEvidence(subject.map(unread), promptBudget);
     const wrong = right && (minimalEdit(right, subject[0]!.text) ?? 'It starts a web server on port 8080.');
     return right && wrong ? [{ prompt: { excerpts, earlier: [], question, answerSoFar: '' }, right, wrong }] : [];
   };

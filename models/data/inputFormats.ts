@@ -3,16 +3,17 @@ import { createHash } from 'node:crypto';
 import type { Excerpt } from '../../src/answer/evidence.ts';
 import { evidencePieces, verdicts, verifierInput } from '../../src/answer/guard.ts';
 import { answerMark, promptTokens } from '../../src/answer/prompt.ts';
-import { passageTitle } from '../../src/documents/passage.ts';
 import { framed, passageTokens } from '../../src/inference/embedding.ts';
 import type { Tokenizer } from '../../src/inference/networks.ts';
 import { passageClasses } from '../../src/protocol/places.ts';
+import { extractorPassage } from '../../src/retrieval/extractor.ts';
 import { rerankerPassage, rerankerQuestion } from '../../src/retrieval/reranker.ts';
 import { questionTokens } from '../../src/retrieval/routing.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
+import { encoderText } from '../../src/store/records.ts';
 import { loosePassage } from './publicSets.ts';
 
-export const roles = ['encoder', 'reranker', 'verifier', 'generator'] as const;
+export const roles = ['encoder', 'reranker', 'extractor', 'verifier', 'generator'] as const;
 export type Role = (typeof roles)[number];
 
 /** One token a character, so that a fingerprint needs no model. */
@@ -34,13 +35,14 @@ export function inputFormat(role: Role): string {
     encoder: [
       passageClasses,
       framed(vocabulary, null, questionTokens(tokenizer, earlier, question).ids),
-      passageTokens(vocabulary, passage.class, `${passageTitle(passage.path, passage.trail)}\n${text}`),
+      passageTokens(vocabulary, passage.class, encoderText(passage.path, passage)),
     ],
     reranker: [rerankerQuestion(tokenizer, earlier, question), rerankerPassage(tokenizer, passage, units)],
+    extractor: [rerankerQuestion(tokenizer, earlier, question), extractorPassage(tokenizer, passage, units)],
     verifier: [verdicts, verifierInput(tokenizer, 'It holds ten.', evidencePieces(excerpts))],
     generator: [
       answerMark,
-      promptTokens({ tokenizer, architecture: 'llama' }, { excerpts, earlier, question, answerSoFar: '' }),
+      promptTokens({ tokenizer, architecture: 'llama' }, { excerpts, earlier, question, hint: 'ten', answerSoFar: '' }),
     ],
   };
   return createHash('sha256').update(JSON.stringify(inputs[role])).digest('hex').slice(0, 16);

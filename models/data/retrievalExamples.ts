@@ -1,5 +1,4 @@
 /** Token ids for the encoder and the reranker. Both list the same passages and questions, in the same order. */
-import { passageTitle } from '../../src/documents/passage.ts';
 import { passageTokens } from '../../src/inference/embedding.ts';
 import type { Tokenizer } from '../../src/inference/networks.ts';
 import { passageClasses } from '../../src/protocol/places.ts';
@@ -7,6 +6,7 @@ import { readWording } from '../../src/retrieval/query.ts';
 import { rerankerPassage, rerankerQuestion } from '../../src/retrieval/reranker.ts';
 import { maxEarlierTurns, questionTokens } from '../../src/retrieval/routing.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
+import { encoderText } from '../../src/store/records.ts';
 import { earlierTurns, unitLabels, type Collection, type TrainingQuestion } from './collection.ts';
 import type { Noise } from './noise.ts';
 import { pick, random } from './random.ts';
@@ -28,11 +28,10 @@ export function encoderExamples(
     name: collection.name,
     passages: collection.passages.map((passage) => ({
       // Training puts the frame and the control token back, since it varies the token.
-      ids: passageTokens(
-        { tokenizer, firstControlToken: 0 },
-        passage.class,
-        `${passageTitle(passage.path, passage.trail)}\n${passage.text}`,
-      ).slice(2, -1),
+      ids: passageTokens({ tokenizer, firstControlToken: 0 }, passage.class, encoderText(passage.path, passage)).slice(
+        2,
+        -1,
+      ),
       class: ownCategories ? passage.category : passageClasses.indexOf(passage.class),
     })),
     questions: collection.questions.map((question) => {

@@ -1,6 +1,7 @@
 /** Claims with their evidence, for the verifier: the labelled answers, minimal edits of real sentences, and public sets. */
 import { join } from 'node:path';
 import { selectEvidence, unitText, type Excerpt, type ReadCandidate } from '../../src/answer/evidence.ts';
+import { rankUnits } from '../../src/answer/selector.ts';
 import { evidencePieces, verdicts, verifierInput } from '../../src/answer/guard.ts';
 import type { Tokenizer } from '../../src/inference/networks.ts';
 import { maxFirstTokens } from '../../src/inference/pairs.ts';
@@ -96,7 +97,7 @@ function plausibleEvidence(question: TrainingQuestion, wanted: string[], sources
     });
     return { passage, score: 0, reading: { logit: 0, uncertainty: 0, units: scored } };
   });
-  return selectEvidence(candidates, question.question, 700 + 600 * random());
+  return selectEvidence(rankUnits(candidates, question.question), 700 + 600 * random());
 }
 
 /** A labelled span holds more lines than a sentence needs, so a unit must also share its words. */

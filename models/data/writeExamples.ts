@@ -1,15 +1,14 @@
 /** `npm run examples`: writes what models/train reads, so that splitting, noise and prompts exist only in TypeScript. */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { Argument, program } from 'commander';
-import { defaultHome } from '../../src/client/home.ts';
-import { ModelLibrary } from '../../src/inference/modelLibrary.ts';
 import type { Tokenizer } from '../../src/inference/networks.ts';
 import { loadTokenizer } from '../../src/inference/tokenizer.ts';
 import { passageClasses } from '../../src/protocol/places.ts';
 import { packageCollections, type Collection } from './collection.ts';
-import { generatorExamples, haluEvalExamples, truthfulQaExamples, type Candidates } from './generatorExamples.ts';
+import { extractorExamples } from './extractorExamples.ts';
+import { generatorExamples, haluEvalExamples, truthfulQaExamples } from './generatorExamples.ts';
 import { inputFormat, type Role } from './inputFormats.ts';
 import { withMinedPairs } from './mining.ts';
 import { loadNoise } from './noise.ts';
@@ -20,24 +19,25 @@ import { verifierExamples } from './verifierExamples.ts';
 
 const encoderBase = 'ibm-granite/granite-embedding-small-english-r2';
 const pairBase = 'cross-encoder/ms-marco-MiniLM-L6-v2';
+const extractorBase = 'deepset/tinyroberta-squad2';
 /** Training questions taken from each public set. */
 const publicTraining = { 'so-snippets': 500, doc2dial: 500, lfrqa: 400 };
 const studiedSets = ['noiseqa', 'scifact', 'cosqa', 'doc2dial', 'mtrag', 'tomt-books'];
 
 program
-  .addArgument(new Argument('<what>').choices(['retrieval', 'studies', 'verifier', 'generator', 'paper']))
+  .addArgument(new Argument('<what>').choices(['retrieval', 'studies', 'extractor', 'verifier', 'generator', 'paper']))
   .requiredOption('--models <folder>', 'base models, as `footnote models export` writes them')
   .requiredOption('--public <folder>', 'public data sets')
   .option('--misspellings <file>', "codespell's dictionary.txt, for retrieval and studies", '')
   .option('--packages <folder>', 'where the packages are unpacked', '.cache/packages')
   .option('--out <folder>', 'where the examples go', '.cache/examples')
   .option('--generator <name>', 'a folder under --models', 'HuggingFaceTB/SmolLM2-360M-Instruct')
-  .option('--count <number>', 'examples for generator and paper', Number, 3000)
+  .option('--count <number>', 'examples for generator and paper', Number, 5000)
   .parse();
 const options = program.opts<
   Record<'models' | 'public' | 'misspellings' | 'packages' | 'out' | 'generator', string> & { count: number }
 >();
-const tokenizerOf = (base: string): Promise<Tokenizer> => loadTokenizer(join(options.models, base));
+const tokenizerOf = (base: string): Tokenizer => loadTokenizer(join(options.models, base));
 
 const writers: Record<string, () => Promise<void>> = {
   async retrieval() {
@@ -50,8 +50,8 @@ const writers: Record<string, () => Promise<void>> = {
       ),
       trainingSample(squadTraining(options.public), 600),
     ];
-    await writeEncoderExamples('encoder', collections);
-    const [tokenizer, noise] = [await tokenizerOf(pairBase), noiseFor(collections)];
+    writeEncoderExamples('encoder', collections);
+    const [tokenizer, noise] = [tokenizerOf(pairBase), noiseFor(collections)];
     write('reranker', 'reranker', pairBase, {
       ...frame(tokenizer),
       collections: collections.map((each) => rerankerExamples(each, tokenizer, noise)),
@@ -60,16 +60,27 @@ const writers: Record<string, () => Promise<void>> = {
   async studies() {
     for (const name of studiedSets) {
       const set = retrievalSet(options.public, name);
-      await writeEncoderExamples(name, [{ ...set, questions: set.questions.filter(({ split }) => split === 'test') }]);
+      writeEncoderExamples(name, [{ ...set, questions: set.questions.filter(({ split }) => split === 'test') }]);
     }
-    await writeEncoderExamples(
+    writeEncoderExamples(
       'doc2dial-categories',
       [retrievalSet(options.public, 'doc2dial')],
       ['car', 'social', 'student', 'veteran'],
     );
   },
+  async extractor() {
+    const tokenizer = tokenizerOf(extractorBase);
+    const collections = (await packageCollections(options.packages)).filter(
+      ({ questions }) => questions[0]!.split === 'train',
+    );
+    write('extractor', 'extractor', extractorBase, {
+      cls: tokenizer.special('<s>'),
+      sep: tokenizer.special('</s>'),
+      examples: collections.flatMap((collection) => extractorExamples(collection, tokenizer)),
+    });
+  },
   async verifier() {
-    const tokenizer = await tokenizerOf(pairBase);
+    const tokenizer = tokenizerOf(pairBase);
     const collections = (await packageCollections(options.packages)).filter(
       ({ questions }) => questions[0]!.split !== 'test',
     );
@@ -79,28 +90,12 @@ const writers: Record<string, () => Promise<void>> = {
     });
   },
   async generator() {
-    const candidates = JSON.parse(
-      gunzipSync(readFileSync(join(import.meta.dirname, 'candidates.json.gz'))).toString(),
-    ) as Candidates;
-    const library = new ModelLibrary({
-      home: defaultHome(),
-      modelsFolder: join(import.meta.dirname, '..'),
-      settings: { device: 'cpu', modelSource: options.models },
-    });
-    await library.download(new AbortController().signal);
-    const reranker = (await library.encoder('reranker'))!;
-    const examples = await generatorExamples(
-      await packageCollections(options.packages),
-      candidates,
-      reranker,
-      await generatorVocabulary(),
-      options.count,
-    );
+    const collections = await packageCollections(options.packages);
+    const examples = generatorExamples(collections, generatorVocabulary(), options.count);
     write('generator', 'generator', options.generator, { examples });
-    await library.close();
   },
   async paper() {
-    const vocabulary = await generatorVocabulary();
+    const vocabulary = generatorVocabulary();
     write('halueval', 'generator', options.generator, {
       examples: haluEvalExamples(options.public, vocabulary, options.count),
     });
@@ -110,8 +105,8 @@ const writers: Record<string, () => Promise<void>> = {
 await writers[program.args[0]!]!();
 
 /** `categories` names a public set's own, in their alphabetical order, by one word each. */
-async function writeEncoderExamples(name: string, collections: Collection[], categories?: string[]): Promise<void> {
-  const [tokenizer, noise] = [await tokenizerOf(encoderBase), noiseFor(collections)];
+function writeEncoderExamples(name: string, collections: Collection[], categories?: string[]): void {
+  const [tokenizer, noise] = [tokenizerOf(encoderBase), noiseFor(collections)];
   write(name, 'encoder', encoderBase, {
     ...frame(tokenizer),
     classWords: [...(categories ?? passageClasses), 'query'].map((word) => tokenizer.encode(` ${word}`)[0]),
@@ -152,11 +147,11 @@ function trainingSample({ name, passages, questions }: Collection, count: number
   };
 }
 
-async function generatorVocabulary(): Promise<{ tokenizer: Tokenizer; architecture: 'llama' | 'qwen3' }> {
+function generatorVocabulary(): { tokenizer: Tokenizer; architecture: 'llama' | 'qwen3' } {
   const config = JSON.parse(readFileSync(join(options.models, options.generator, 'config.json'), 'utf8')) as {
     model_type: 'llama' | 'qwen3';
   };
-  return { tokenizer: await tokenizerOf(options.generator), architecture: config.model_type };
+  return { tokenizer: tokenizerOf(options.generator), architecture: config.model_type };
 }
 
 function frame(tokenizer: Tokenizer): object {

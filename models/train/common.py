@@ -13,9 +13,11 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
+from torch.nn import functional
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# On a CPU the fused attention is the slower one.
+ATTENTION = "sdpa" if DEVICE == "cuda" else "eager"
 PARTS = Path(__file__).parent.parent / "parts"
 CHECKPOINT_SECONDS = 120
 
@@ -67,22 +69,25 @@ def mixed_precision() -> torch.autocast:
 
 
 class LowRank(nn.Module):
-    """W + b @ a, starting at W."""
+    """A linear layer with the weight W + b @ a, starting at W. The sum is never formed, which saves W's gradient."""
 
-    def __init__(self, weight: Tensor, rank: int) -> None:
+    def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
-        self.lora_a = nn.Parameter(torch.randn(rank, weight.shape[1]) / weight.shape[1] ** 0.5)
-        self.lora_b = nn.Parameter(torch.zeros(weight.shape[0], rank))
+        self.base = base
+        self.lora_a = nn.Parameter(torch.randn(rank, base.in_features) / base.in_features**0.5)
+        self.lora_b = nn.Parameter(torch.zeros(base.out_features, rank))
 
-    def forward(self, weight: Tensor) -> Tensor:
-        return weight + self.lora_b @ self.lora_a
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.base(x) + functional.linear(functional.linear(x, self.lora_a), self.lora_b)
+        return y
 
 
 def add_low_rank(model: nn.Module, rank: int) -> None:
     """Freezes the model and gives each linear layer an update."""
     model.requires_grad_(False)
-    for layer in [module for module in model.modules() if isinstance(module, nn.Linear)]:
-        parametrize.register_parametrization(layer, "weight", LowRank(layer.weight, rank))
+    for name, module in list(model.named_modules()):
+        if isinstance(module, nn.Linear):
+            model.set_submodule(name, LowRank(module, rank))
 
 
 def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
@@ -92,7 +97,7 @@ def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
 def save_part(model: nn.Module, examples: Json, path: Path) -> None:
     """Names the tensors as src/inference reads them: an update goes by the name of its base tensor."""
     tensors = {
-        name.removeprefix("base.").replace(".parametrizations.weight.0.", ".weight."): tensor.half().cpu().contiguous()
+        name.removeprefix("base.").replace(".lora_", ".weight.lora_"): tensor.half().cpu().contiguous()
         for name, tensor in trained_tensors(model).items()
     }
     save_file(tensors, path, {"base": examples["base"], "input_format": examples["inputFormat"]})

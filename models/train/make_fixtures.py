@@ -204,7 +204,7 @@ def write_decoder(architecture: str, dtype: torch.dtype, shards: int) -> None:
 def write_real(source: str) -> None:
     """For each text: its ids; an encoder's first and mean hidden state; the generator's three likeliest next tokens."""
     roles = json.loads((REPOSITORY / "models/manifest.json").read_text())["roles"]
-    for role in ("encoder", "reranker", "generator"):
+    for role in ("encoder", "reranker", "extractor", "generator"):
         name = str(Path(source, roles[role]))
         tokenizer = AutoTokenizer.from_pretrained(name)
         model = (AutoModelForCausalLM if role == "generator" else AutoModel).from_pretrained(name, dtype=torch.float32)

@@ -6,7 +6,6 @@ import torch
 from common import DEVICE, Json, add_low_rank, chunks_by_length, length_mask, mixed_precision, pad
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils import parametrize
 from transformers import AutoModelForSequenceClassification
 
 RANK = 48
@@ -37,8 +36,7 @@ class PairReader(nn.Module):
     def forward(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
         """Logits [pairs, verdicts] and [pairs, most pieces]."""
         chunks, unsort = chunks_by_length([len(first) + len(second["ids"]) for first, second in pairs], CHUNK)
-        with parametrize.cached():
-            verdicts, pieces = zip(*(self.read([pairs[index] for index in chunk]) for chunk in chunks), strict=True)
+        verdicts, pieces = zip(*(self.read([pairs[index] for index in chunk]) for chunk in chunks), strict=True)
         most = max(logits.shape[1] for logits in pieces)
         padded = [functional.pad(logits, (0, most - logits.shape[1])) for logits in pieces]
         return torch.cat(verdicts)[unsort], torch.cat(padded)[unsort]

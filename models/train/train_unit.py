@@ -18,7 +18,7 @@ BATCH = 8
 
 
 def main() -> None:
-    parser = argument_parser(__doc__, "generator", epochs=0.7, rate=2e-3)
+    parser = argument_parser(__doc__, "generator", epochs=0.5, rate=2e-3)
     parser.add_argument("--width", type=int, default=48)
     parser.add_argument("--anti", type=float, default=0.5)
     parser.add_argument("--kl", type=float, default=0.05)

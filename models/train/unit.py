@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import torch
-from common import DEVICE, pad
+from common import ATTENTION, DEVICE, pad
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForCausalLM, DynamicCache
@@ -36,7 +36,8 @@ class Unit(nn.Module):
 class UnitModel(nn.Module):
     def __init__(self, weights: str, width: int) -> None:
         super().__init__()
-        self.base = AutoModelForCausalLM.from_pretrained(weights, dtype=torch.bfloat16).requires_grad_(False)
+        self.base = AutoModelForCausalLM.from_pretrained(weights, dtype=torch.bfloat16, attn_implementation=ATTENTION)
+        self.base.requires_grad_(False)
         layers = self.base.model.layers
         self.units = nn.ModuleList(Unit(self.base.config.hidden_size, width) for _ in layers)
         self.sigma: Tensor | None = None

@@ -2,21 +2,23 @@
 import { softmax } from '../inference/heads.ts';
 import type { Answer, AnswerStats, AskEvent, AskRequest } from '../protocol/answers.ts';
 import type { IndexProgress } from '../protocol/status.ts';
-import type { Context } from '../retrieval/context.ts';
+import { required, type Context } from '../retrieval/context.ts';
 import { describeQuery } from '../retrieval/query.ts';
 import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
 import { searchResults } from '../retrieval/search.ts';
 import { asMeant } from '../retrieval/spelling.ts';
 import { isIdentifier, tellingWords } from '../retrieval/words.ts';
 import type { IndexReader } from '../store/reader.ts';
+import { joinAnswers, questionParts } from './compound.ts';
 import { describeConfidence } from './confidence.ts';
-import { disagreements } from './disagreement.ts';
+import { crossCheck } from './crossCheck.ts';
 import { maxSources, readCandidates } from './evidence.ts';
 import { citationsOf } from './guard.ts';
 import { notesOn } from './notes.ts';
-import { chooseWriter, respond } from './respond.ts';
+import { respond } from './respond.ts';
 import { scriptAnswer } from './scripts.ts';
 import { joinClaims } from './sentences.ts';
+import { chooseWriter, type Writer } from './writer.ts';
 
 const greeting =
   /^\s*(hi|hello|hey|thanks|thank you|good (morning|afternoon|evening)|help)( there| footnote)?[\s!.?]*$/i;
@@ -26,6 +28,21 @@ const hint = 'Ask about this workspace: what an option defaults to, how to do so
 const promisingLogit = 2;
 
 export async function ask(
+  context: Context,
+  request: AskRequest,
+  onEvent: (event: AskEvent) => void,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const parts = questionParts(request.question);
+  const answers: Answer[] = [];
+  for (const [at, question] of parts.entries()) {
+    const history = [...(request.history ?? []), ...parts.slice(0, at)];
+    answers.push(await askOne(context, { ...request, question, history }, onEvent, signal));
+  }
+  return answers.length > 1 ? joinAnswers(parts, answers) : answers[0]!;
+}
+
+async function askOne(
   context: Context,
   request: AskRequest,
   onEvent: (event: AskEvent) => void,
@@ -58,8 +75,8 @@ export async function ask(
   stats.retrieveMs = performance.now() - started;
   onEvent({ type: 'sources', ...found });
 
-  const writer = await chooseWriter(context, request);
-  const response = await respond(context, { request, retrieval, writer, onEvent, stats, signal });
+  const openWriter = (): Promise<Writer> => chooseWriter(context, request.mode);
+  const response = await respond(context, { request, retrieval, openWriter, onEvent, stats, signal });
   const script =
     response.sentences.length === 0 ? await scriptAnswer(request, retrieval, context.workspace) : undefined;
   const { sentences, withheld, cited, quoted, confidence } = script
@@ -73,8 +90,8 @@ export async function ask(
     confidence,
     evidence: response.excerpts.flatMap(citationsOf),
     choices: choicesFor(request, retrieval),
-    mode: writer.mode,
-    device: writer.device,
+    mode: response.writer?.mode ?? nothing.mode,
+    device: (response.writer ?? required(await context.networks.encoder('extractor'))).device,
   };
   const elapsed = (): number => Math.round(performance.now() - started);
   if (sentences.length === 0) {
@@ -87,7 +104,8 @@ export async function ask(
   }
 
   const answer = joinClaims(sentences);
-  const disputes = await disagreements(request, answer, cited, context.workspace);
+  const elsewhere = await crossCheck(request, answer, cited, context.workspace);
+  const disputes = elsewhere.filter(({ kind }) => kind === 'disagreement');
   const caveats = [
     ...(disputes.length > 0
       ? [
@@ -108,7 +126,7 @@ export async function ask(
       incomplete: isIncomplete(progress),
     }),
     sentences,
-    notes: [...disputes, ...notesOn(request.question, answer, cited)],
+    notes: [...elsewhere, ...notesOn(request.question, answer, cited)],
     caveats,
     ms: elapsed(),
   };

@@ -1,12 +1,13 @@
 /** Writes an answer sentence by sentence, checking each as it completes and retrieving afresh for a doubtful one. */
 import type { EncoderNetwork } from '../inference/networks.ts';
 import type { AnswerStats } from '../protocol/answers.ts';
-import type { Excerpt } from './evidence.ts';
 import type { Asked } from './exactCheck.ts';
 import { checkClaim, type Checked } from './guard.ts';
 import { refusal, type Prompt } from './prompt.ts';
 import { joinClaims, streamSentences, type Sentence } from './sentences.ts';
 import type { Writer } from './writer.ts';
+
+type Evidence = Pick<Prompt, 'excerpts' | 'hint'>;
 
 export interface Composition {
   writer: Writer;
@@ -14,7 +15,7 @@ export interface Composition {
   prompt: Omit<Prompt, 'answerSoFar'>;
   asked: Asked;
   /** Evidence found with a doubtful sentence as the query; undefined if it holds nothing new. Absent: no retries. */
-  retrieveFor?: (draft: string) => Promise<Excerpt[] | undefined>;
+  retrieveFor?: (draft: string) => Promise<Evidence | undefined>;
   onDraft: (text: string) => void;
   stats: AnswerStats;
   signal: AbortSignal;
@@ -43,7 +44,7 @@ export async function* compose(
     composition.onDraft,
   );
 
-  let retry: { excerpts: Excerpt[]; doubted: CheckedSentence } | undefined;
+  let retry: { evidence: Evidence; doubted: CheckedSentence } | undefined;
   let resumed = performance.now();
   for await (const sentence of sentences) {
     const completed = performance.now();
@@ -57,9 +58,9 @@ export async function* compose(
       checked.claim = { ...checked.claim, verdict: 'unsupported', citations: [], reason: 'It was cut off.' };
     const doubtful =
       checked.claim.verdict !== 'supported' || sentence.pieces.some(({ probability }) => probability < flare.unsure);
-    const excerpts = doubtful && !sentence.cutOff ? await retrieveFor?.(surePart(sentence)) : undefined;
-    if (excerpts) {
-      retry = { excerpts, doubted: checked };
+    const evidence = doubtful && !sentence.cutOff ? await retrieveFor?.(surePart(sentence)) : undefined;
+    if (evidence) {
+      retry = { evidence, doubted: checked };
       break;
     }
     written.push(checked);
@@ -70,9 +71,10 @@ export async function* compose(
 
   // The first stream is closed by now, which frees the decoder for the second.
   stats.retries++;
+  const { excerpts, hint } = retry.evidence;
   let replaced = false;
   for await (const again of compose(
-    { ...composition, prompt: { ...prompt, excerpts: retry.excerpts }, retrieveFor: undefined },
+    { ...composition, prompt: { ...prompt, excerpts, hint }, retrieveFor: undefined },
     written,
   )) {
     if (!replaced && again.claim.verdict !== 'supported') break;

@@ -1,27 +1,36 @@
 /** How likely an answer is to be right, by logistic models fitted on the dev split. */
 import calibration from '../../models/parts/calibration.json' with { type: 'json' };
-import { sigmoid, softmax } from '../inference/heads.ts';
+import { logSumExp, sigmoid } from '../inference/heads.ts';
 import { weigh, type Signals } from '../retrieval/linearModel.ts';
-import type { Retrieval } from '../retrieval/retrieve.ts';
+import type { Query } from '../retrieval/query.ts';
 import { isIdentifier, roughStems, tellingWords } from '../retrieval/words.ts';
-import { maxSources, readCandidates, titleOf, type Excerpt } from './evidence.ts';
+import { excerptText, type Excerpt } from './evidence.ts';
 import type { Asked } from './exactCheck.ts';
+import type { Findings } from './grounds.ts';
 import type { Checked } from './guard.ts';
+import { answerShare } from './selector.ts';
 import type { Sentence } from './sentences.ts';
 
 export const { thresholds } = calibration;
 
-/** What is known before anything is generated. The retrieval has at least one passage that was read. */
-export function evidenceSignals({ query, candidates }: Retrieval, asked: Asked): Signals {
-  const read = readCandidates(candidates).slice(0, maxSources);
-  const { reading, signals } = read[0]!;
+/** What is known before anything is generated. */
+export function evidenceSignals(
+  query: Query,
+  { ranked, answers }: Omit<Findings, 'signals'>,
+  quotable: Excerpt,
+  asked: Asked,
+): Signals {
+  const { reading, signals = {} } = quotable;
   const words = tellingWords(query.text);
   const unknown = words.filter((word) => !asked.exists(word));
+  const [likeliest = 0] = answers.values();
   return {
     bias: 1,
     reranker: reading.logit,
     uncertainty: reading.uncertainty,
-    lead: softmax(read.map(({ score }) => score))[0]!,
+    extracted: logSumExp(ranked.map(({ unit }) => unit.extraction!.logit)),
+    likeliest,
+    quoted: answerShare(`${quotable.passage.trail.at(-1) ?? ''} ${excerptText(quotable)}`, answers),
     bestUnit: signals.bestUnit ?? 0,
     dense: signals.neutral ?? 0,
     coverage: signals.coverage ?? 0,
@@ -31,37 +40,17 @@ export function evidenceSignals({ query, candidates }: Retrieval, asked: Asked):
   };
 }
 
-/** Adds what the first sentence shows: the generator's certainty, its support, and whether it cites what was asked about. */
-export function answerSignals(
-  evidence: Signals,
-  { pieces, text }: Sentence,
-  { claim, cited }: Checked,
-  excerpts: Excerpt[],
-  asked: Asked,
-): Signals {
-  const [opening = 1, ...rest] = pieces.map(({ probability }) => Math.max(probability, 1e-4));
-  const said = new Set(roughStems(text));
-  const wanted = tellingWords(asked.question).flatMap(roughStems);
-  const source = new Set(cited.flatMap(({ passage }) => roughStems(`${titleOf(passage)} ${passage.text}`)));
-  const unsourced = tellingWords(text)
-    .flatMap(roughStems)
-    .filter((stem) => !source.has(stem));
-  const best = excerpts[0]!.units.reduce((one, other) => (other.score > one.score ? other : one));
-  const bestStems = tellingWords(best.text).flatMap(roughStems);
+/** Adds what the first sentence shows: whether it says the likely answers, its support, and the generator's certainty. */
+export function answerSignals({ signals, answers }: Findings, { pieces, text }: Sentence, { claim }: Checked): Signals {
+  const [, ...afterMark] = pieces.map(({ probability }) => Math.log(Math.max(probability, 1e-4)));
   return {
-    ...evidence,
-    opening: Math.log(opening / (1.001 - opening)),
-    meanToken: rest.reduce((sum, probability) => sum + Math.log(probability), 0) / (rest.length || 1),
+    bias: 1,
+    evidence: weigh(calibration.evidence, signals),
+    quoted: signals.quoted!,
+    said: answerShare(text, answers),
+    meanToken: afterMark.reduce((sum, logProbability) => sum + logProbability, 0) / (afterMark.length || 1),
     support: claim.support,
-    citedPassage: Math.max(...cited.map(({ reading }) => reading.logit)),
-    citedUnit: Math.max(...cited.flatMap(({ units }) => units.map(({ score }) => score))),
-    echo: wanted.filter((stem) => said.has(stem)).length / (wanted.length || 1),
-    // Words of the question that the source lacks suggest an answer bent to fit.
-    borrowed: Math.log(1 + unsourced.filter((stem) => wanted.includes(stem)).length),
-    invented: unsourced.filter((stem) => !wanted.includes(stem)).length / (said.size || 1),
-    fromBest: bestStems.filter((stem) => said.has(stem)).length / (bestStems.length || 1),
-    citesBest: Number(cited[0]?.passage.id === excerpts[0]!.passage.id),
-    answerLength: Math.log(1 + said.size),
+    answerLength: Math.log(1 + roughStems(text).length),
   };
 }
 

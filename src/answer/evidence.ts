@@ -1,20 +1,28 @@
 /** Step three: cuts the best passages down to the few units that matter. A short prompt is the main lever of speed. */
-import calibration from '../../models/parts/calibration.json' with { type: 'json' };
 import { passageTitle } from '../documents/passage.ts';
 import type { Quotation } from '../protocol/places.ts';
 import type { Candidate } from '../retrieval/candidates.ts';
-import { weigh, type Signals } from '../retrieval/linearModel.ts';
 import type { Reading } from '../retrieval/reranker.ts';
 import { linesOf, placeOf } from '../retrieval/spans.ts';
-import { roughStems, tellingWords } from '../retrieval/words.ts';
 import type { StoredPassage } from '../store/reader.ts';
 
 export type ScoredUnit = Reading['units'][number];
-export type ReadCandidate = Pick<Candidate, 'passage' | 'score'> & { reading: Reading };
+export type Lines = Pick<ScoredUnit, 'startLine' | 'endLine'>;
+export type ReadCandidate = Pick<Candidate, 'passage' | 'score'> &
+  Partial<Pick<Candidate, 'signals'>> & { reading: Reading };
+
+/** A candidate that the reranker has read. */
+export type Source = Candidate & ReadCandidate;
 
 export interface Excerpt extends ReadCandidate {
   /** In the passage's order. */
   units: ScoredUnit[];
+}
+
+export interface RankedUnit {
+  source: ReadCandidate;
+  unit: ScoredUnit;
+  probability: number;
 }
 
 export const maxSources = 5;
@@ -26,68 +34,27 @@ const maxUnitLength = 600;
 const promptShare = 0.03;
 const leansOnPrevious = /^(it|its|this|these|that|they|otherwise|however|defaults?)\b/i;
 
-export function readCandidates(candidates: Candidate[]): (Candidate & ReadCandidate)[] {
-  return candidates.filter((candidate): candidate is Candidate & ReadCandidate =>
-    Boolean(candidate.reading?.units.length),
-  );
+export function readCandidates(candidates: Candidate[]): Source[] {
+  return candidates.filter((candidate): candidate is Source => Boolean(candidate.reading?.units.length));
 }
 
-/** Every unit of the best passages, with the signals that say whether it holds the answer. */
-export function unitSignals(
-  candidates: ReadCandidate[],
-  question: string,
-): { source: number; unit: ScoredUnit; signals: Signals }[] {
-  const asked = new Set(tellingWords(question).flatMap(roughStems));
-  return candidates.slice(0, maxSources).flatMap(({ score, reading: { units } }, source) => {
-    const total = units.reduce((sum, unit) => sum + unit.score, 1e-4);
-    return units.map((unit) => {
-      const text = unitText(unit);
-      const signals = {
-        passage: score,
-        unit: Math.log(unit.score + 1e-4),
-        allUnits: Math.log(total),
-        coverage: new Set(roughStems(text).filter((stem) => asked.has(stem))).size / (asked.size || 1),
-        length: Math.log(text.length + 1),
-        nameOrNumber: Number(/`|\d/.test(text)),
-      };
-      return { source, unit, signals };
-    });
-  });
-}
-
-/** Best first. `worth` is the log-probability, up to a constant. */
-export function rankUnits(
-  candidates: ReadCandidate[],
-  question: string,
-): { source: number; unit: ScoredUnit; worth: number }[] {
-  return unitSignals(candidates, question)
-    .map((option) => ({ ...option, worth: weigh(calibration.selection, option.signals) }))
-    .sort((a, b) => b.worth - a.worth);
-}
-
-/** The best unit is always taken, with what it needs; the others while they fit `budget`. */
-export function selectEvidence(
-  candidates: ReadCandidate[],
-  question: string,
-  budget: number,
-  minShare = promptShare,
-): Excerpt[] {
-  const sources = candidates.slice(0, maxSources);
-  const ranked = rankUnits(sources, question);
-  const taken = sources.map(() => new Set<ScoredUnit>());
+/** The best unit is always taken, with what it needs; the others while they fit `budget`. Its passage comes first. */
+export function selectEvidence(ranked: RankedUnit[], budget: number, minShare = promptShare): Excerpt[] {
+  const taken = new Map<ReadCandidate, ScoredUnit[]>();
   let used = 0;
-  for (const { source, unit, worth } of ranked) {
-    if (worth < ranked[0]!.worth + Math.log(minShare)) break;
-    const kept = taken[source]!;
-    const added = withSurroundings(unit, sources[source]!.reading.units).filter((other) => !kept.has(other));
-    const cost = lengthOf(added) + (kept.size === 0 ? titleOf(sources[source]!.passage).length : 0);
+  for (const { source, unit, probability } of ranked) {
+    if (probability < ranked[0]!.probability * minShare) break;
+    const kept = taken.get(source) ?? [];
+    const added = withSurroundings(unit, source.reading.units).filter((other) => !kept.includes(other));
+    const cost = lengthOf(added) + (kept.length === 0 ? titleOf(source.passage).length : 0);
     if (used > 0 && used + cost > budget) continue;
     used += cost;
-    for (const other of added) kept.add(other);
+    taken.set(source, [...kept, ...added]);
   }
-  return sources
-    .map((source, index) => ({ ...source, units: source.reading.units.filter((unit) => taken[index]!.has(unit)) }))
-    .filter(({ units }) => units.length > 0);
+  return Array.from(taken, ([source, kept]) => ({
+    ...source,
+    units: source.reading.units.filter((unit) => kept.includes(unit)),
+  }));
 }
 
 /** When the question points at its subject, the subject is given from its start, not picked over. */
@@ -158,7 +125,7 @@ export function excerptText({ units }: Pick<Excerpt, 'units'>): string {
 }
 
 /** The file's own lines, from the first of the units to the last. */
-export function quote(passage: StoredPassage, units: Pick<ScoredUnit, 'startLine' | 'endLine'>[]): Quotation {
+export function quote(passage: StoredPassage, units: Lines[]): Quotation {
   const [startLine, endLine] = [units[0]!.startLine, units.at(-1)!.endLine];
   return { ...placeOf(passage), startLine, endLine, text: linesOf(passage, startLine, endLine) };
 }

@@ -4,8 +4,9 @@ import type { EncoderNetwork, Tokenizer } from '../inference/networks.ts';
 import { maxFirstTokens, pieceTokens, readPair, type PieceTokens } from '../inference/pairs.ts';
 import type { Claim, Verdict } from '../protocol/answers.ts';
 import type { Quotation } from '../protocol/places.ts';
-import { excerptText, quote, titleOf, unitText, type Excerpt, type ScoredUnit } from './evidence.ts';
+import { excerptText, quote, titleOf, unitText, type Excerpt, type Lines, type ScoredUnit } from './evidence.ts';
 import { missingTerms, termsOf, type Asked } from './exactCheck.ts';
+import { substanceOf } from './sentences.ts';
 
 /** The order of the verifier's outputs. */
 export const verdicts: Verdict[] = ['supported', 'unsupported', 'contradicted'];
@@ -40,7 +41,8 @@ export async function checkClaim(
       cited: [],
     };
   }
-  const { first, second } = verifierInput(verifier.tokenizer, text, pieces);
+  const said = substanceOf(text);
+  const { first, second } = verifierInput(verifier.tokenizer, said, pieces);
   // A claim too long to read at once is as good as its weakest part.
   const parts = [];
   for (let start = 0; start === 0 || start < first.length; start += maxFirstTokens) {
@@ -50,12 +52,15 @@ export async function checkClaim(
   }
   const { reading, odds } = parts.reduce((one, other) => (other.odds[0] < one.odds[0] ? other : one));
   const [support, unsupported, contradicted] = odds;
-  const missing = missingTerms(text, pieces.map((piece) => piece.text).join('\n'), asked);
-  if (missing.length === 0) missing.push(...numbersNotDefault(text, excerpts, asked));
-  const cited = citedExcerpts(text, pieces, reading.pieces);
+  const missing = missingTerms(said, pieces.map((piece) => piece.text).join('\n'), asked);
+  if (missing.length === 0) missing.push(...numbersNotDefault(said, excerpts, asked));
+  const cited = citedExcerpts(said, pieces, reading.pieces);
 
   if (missing.length === 0 && support >= minSupport) {
-    return { claim: { text, verdict: 'supported', support, citations: cited.flatMap(citationsOf) }, cited };
+    return {
+      claim: { text, verdict: 'supported', support, citations: cited.flatMap((each) => citationsFor(said, each)) },
+      cited,
+    };
   }
   const verdict = contradicted > Math.max(support, unsupported) ? 'contradicted' : 'unsupported';
   const reason =
@@ -121,8 +126,20 @@ function citedExcerpts(claim: string, pieces: EvidencePiece[], scores: number[])
   }));
 }
 
-export function citationsOf({ passage, units }: Excerpt): Quotation[] {
-  const runs: ScoredUnit[][] = [];
+/** "Default: 10" supports nothing without the heading that says of what, so that line is cited too. */
+function citationsFor(claim: string, excerpt: Excerpt): Quotation[] {
+  const { passage, units } = excerpt;
+  const name = termsOf(claim).find(
+    (term) => term.standsIn(passage.trail.at(-1) ?? '') && !units.some(({ text }) => term.standsIn(text)),
+  );
+  const above = passage.text.split('\n').slice(0, units[0]!.startLine - passage.startLine);
+  const offset = above.findIndex((line) => name?.standsIn(line));
+  const line = passage.startLine + offset;
+  return citationsOf({ passage, units: offset < 0 ? units : [{ startLine: line, endLine: line }, ...units] });
+}
+
+export function citationsOf({ passage, units }: { passage: Excerpt['passage']; units: Lines[] }): Quotation[] {
+  const runs: Lines[][] = [];
   for (const unit of units) {
     const run = runs.at(-1);
     if (run && unit.startLine - run.at(-1)!.endLine <= maxLineGap) run.push(unit);

@@ -7,6 +7,8 @@ export const refusal = 'Not in the sources.';
 /** The unit opens an answer with this one token, so that its probability is the model's belief that it can answer. */
 export const answerMark = '>';
 
+export const noHint = 'none';
+
 const instruction = `Answer the question in one or two sentences, using only the sources. If they do not answer it, say: ${refusal}`;
 const maxEarlierLength = 200;
 
@@ -14,10 +16,13 @@ export interface Prompt {
   excerpts: Excerpt[];
   earlier: string[];
   question: string;
+  /** The extractor's best guess, or `noHint`. Absent where there is nothing to extract, as for a summary. */
+  hint?: string;
   /** The sentences already accepted, which the generator continues. */
   answerSoFar: string;
 }
 
+/** For a generator on a server, which is a better reader than the extractor and so gets no hint. */
 export function chatMessages(prompt: Prompt): ChatMessage[] {
   const sofar = prompt.answerSoFar && `\nThe answer begins "${prompt.answerSoFar}". Write only the rest.`;
   return [
@@ -36,11 +41,11 @@ interface ChatTokens {
 
 /** The unit acts from the question on, so `context` serves every mode. */
 export function promptTokens(vocabulary: Vocabulary, prompt: Prompt): ChatTokens {
-  const { answerSoFar } = prompt;
+  const { hint, answerSoFar } = prompt;
   return chatTokens(vocabulary, {
     system: instruction,
     read: sourcesText(prompt),
-    asked: questionText(prompt),
+    asked: questionText(prompt) + (hint === undefined ? '' : `\nLikely answer: ${hint}`),
     answerSoFar,
   });
 }

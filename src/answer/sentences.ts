@@ -22,6 +22,25 @@ export function claimSpans(markdown: string): [start: number, end: number][] {
   );
 }
 
+const sources = String.raw`(?:the |these |this )?(?:(?:given|provided|above) )?(?:passage|source|context|excerpt|document|doc|information|text|article)s?(?: (?:provided|given|above|\d(?:,? (?:and )?\d){0,9}))?`;
+const framing = new RegExp(
+  [
+    String.raw`^\s*(?:[-*+•]|(?:step )?\d+[.):])\s+`,
+    String.raw`^(?:therefore|however|additionally|also|overall|finally|in addition|in summary),\s+`,
+    String.raw`^(?:based on|according to) ${sources},\s+`,
+    String.raw`^${sources} (?:also )?(?:state|say|mention|note|explain)s? that\s+`,
+    String.raw` ?\(${sources}\)`,
+  ].join('|'),
+  'i',
+);
+
+/** A claim without its list marker, and without what it says only of where it comes from. */
+export function substanceOf(claim: string): string {
+  let rest = claim;
+  while (!isCodeBlock(rest) && framing.test(rest)) rest = rest.replace(framing, '');
+  return rest || claim;
+}
+
 export function isCodeBlock(claim: string): boolean {
   return claim.trimStart().startsWith('```');
 }

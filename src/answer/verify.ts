@@ -4,17 +4,24 @@ import type { EncoderNetwork } from '../inference/networks.ts';
 import { maxVerifyLength, type Claim, type Verification, type VerifyRequest } from '../protocol/answers.ts';
 import { FootnoteError } from '../protocol/errors.ts';
 import { maxQuestionLength } from '../protocol/search.ts';
-import type { Context } from '../retrieval/context.ts';
+import { required, type Context } from '../retrieval/context.ts';
 import { readPassage, rerankerQuestion } from '../retrieval/reranker.ts';
 import { retrieve } from '../retrieval/retrieve.ts';
 import { overlaps } from '../retrieval/spans.ts';
 import { splitUnits, type Unit } from '../retrieval/units.ts';
 import { roughStems } from '../retrieval/words.ts';
 import type { StoredPassage } from '../store/reader.ts';
-import { readCandidates, selectEvidence, wholeEvidence, type Excerpt, type ReadCandidate } from './evidence.ts';
+import {
+  maxSources,
+  readCandidates,
+  selectEvidence,
+  wholeEvidence,
+  type Excerpt,
+  type ReadCandidate,
+} from './evidence.ts';
 import { checkClaim } from './guard.ts';
-import { required } from './respond.ts';
-import { claimSpans } from './sentences.ts';
+import { rankUnits } from './selector.ts';
+import { claimSpans, substanceOf } from './sentences.ts';
 
 const maxSourceLength = 500_000;
 /** In characters: about what the verifier reads at once. */
@@ -39,16 +46,14 @@ export async function verify(
       { question: claim.slice(0, maxQuestionLength), class: 'none' },
       signal,
     );
-    return selectEvidence(
-      readCandidates(candidates).filter(({ passage }) => !origin || !overlaps(passage, origin)),
-      claim,
-      verifierBudget,
-    );
+    const others = readCandidates(candidates).filter(({ passage }) => !origin || !overlaps(passage, origin));
+    return selectEvidence(rankUnits(others.slice(0, maxSources), claim), verifierBudget);
   };
   const sentences: Claim[] = [];
   for (const claim of claimsIn(text)) {
     await setImmediate(undefined, { signal });
-    const excerpts = windows ? await fromSource(reranker, claim, windows) : await fromWorkspace(claim);
+    const said = substanceOf(claim);
+    const excerpts = windows ? await fromSource(reranker, said, windows) : await fromWorkspace(said);
     sentences.push((await checkClaim(verifier, claim, excerpts)).claim);
   }
   return { sentences };
@@ -122,9 +127,5 @@ async function fromSource(reranker: EncoderNetwork, claim: string, windows: Wind
   }
   return windows.length === 1
     ? wholeEvidence(read, Infinity)
-    : selectEvidence(
-        read.sort((a, b) => b.score - a.score),
-        claim,
-        verifierBudget,
-      );
+    : selectEvidence(rankUnits(read, claim), verifierBudget, 0);
 }

@@ -1,7 +1,9 @@
 /** Step four: streams a generator's text for a prompt. */
 import type { DecoderNetwork } from '../inference/networks.ts';
 import type { GenerationMode } from '../protocol/settings.ts';
+import { required, type Context } from '../retrieval/context.ts';
 import { answerMark, promptTokens, type Prompt } from './prompt.ts';
+import { remoteWriter } from './remoteWriter.ts';
 
 export interface Piece {
   text: string;
@@ -22,6 +24,14 @@ export interface Writer {
 }
 
 const maxTokens = 110;
+
+export async function chooseWriter(
+  { networks, settings, editorModel }: Context,
+  mode = settings.mode,
+): Promise<Writer> {
+  if (settings.remoteGenerator) return remoteWriter(settings.remoteGenerator, settings, editorModel);
+  return localWriter(required(await networks.decoder()), mode);
+}
 
 export function localWriter(decoder: DecoderNetwork, wantedMode: GenerationMode): Writer {
   const mode = decoder.hasUnit ? wantedMode : 'base';

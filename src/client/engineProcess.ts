@@ -8,10 +8,11 @@ import { FootnoteError } from '../protocol/errors.ts';
 export function forkEngine(script: string): ChildProcess {
   return fork(script, [], {
     execPath: hasFullTextSearch(process.versions.node) ? process.execPath : installedNode(script),
-    execArgv: ['--disable-warning=ExperimentalWarning'],
+    // An idle process allocates nothing, so it would never collect what its models have left.
+    execArgv: ['--disable-warning=ExperimentalWarning', '--expose-gc'],
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     // Without a fixed mmap threshold, glibc keeps an unloaded model's memory.
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1', MALLOC_MMAP_THRESHOLD_: '524288' },
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1', MALLOC_MMAP_THRESHOLD_: '131072' },
   });
 }
 

@@ -97,7 +97,7 @@ export class Engine {
   /** Loads the networks in the order that a question needs them, also after the library has unloaded idle ones. */
   async warm(signal: AbortSignal): Promise<void> {
     const { options, models } = await this.ready();
-    for (const role of ['encoder', 'reranker', 'verifier'] as const) {
+    for (const role of ['encoder', 'reranker', 'extractor', 'verifier'] as const) {
       await models.encoder(role);
       await setImmediate(undefined, { signal });
     }

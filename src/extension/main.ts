@@ -51,7 +51,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       openFolder: () => vscode.commands.executeCommand('workbench.action.files.openFolder'),
     }),
   );
-  void engine.sync();
+  // Starting a process blocks this thread for tens of milliseconds, which the editor should not wait for.
+  setImmediate(() => void engine.sync());
 }
 
 /** The editor waits for this, so the engine gets to save its index. */

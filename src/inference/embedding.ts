@@ -1,5 +1,6 @@
 /** cDPR's input format and pooling: `[CLS] ###class text [SEP]`, read at `[CLS]`. */
 import { passageClasses, type PassageClass } from '../protocol/places.ts';
+import { dot } from './heads.ts';
 import type { EncoderNetwork } from './networks.ts';
 
 type Vocabulary = Pick<EncoderNetwork, 'tokenizer' | 'firstControlToken'>;
@@ -29,9 +30,13 @@ export function framed(
   return [tokenizer.special('[CLS]'), firstControlToken + control, ...ids, tokenizer.special('[SEP]')];
 }
 
+export function tokenVectors(hidden: Float32Array, width: number): Float32Array[] {
+  return Array.from({ length: hidden.length / width }, (_, position) => tokenVector(hidden, position, width));
+}
+
 /** One position of hidden states [tokens, width], at unit length. */
 export function tokenVector(hidden: Float32Array, position: number, width: number): Float32Array {
   const row = hidden.subarray(position * width, (position + 1) * width);
-  const length = Math.hypot(...row);
+  const length = Math.sqrt(dot(row, row));
   return row.map((value) => value / length);
 }

@@ -20,6 +20,11 @@ export function sigmoid(logit: number): number {
   return 1 / (1 + Math.exp(-logit));
 }
 
+export function logSumExp(logits: number[]): number {
+  const largest = Math.max(...logits);
+  return largest + Math.log(logits.reduce((sum, logit) => sum + Math.exp(logit - largest), 0));
+}
+
 export function softmax(logits: ArrayLike<number>): number[] {
   const largest = Math.max(...Array.from(logits));
   const weights = Array.from(logits, (logit) => Math.exp(logit - largest));

@@ -31,7 +31,7 @@ import { chosenSource, folderSource, type Source } from './library/sources.ts';
 import { planTransfer, transferModels, type Transfer } from './library/transfer.ts';
 import type { DecoderNetwork, EncoderNetwork, EncoderRole, Networks } from './networks.ts';
 import { defaultThreads, runtimeProblem } from './run/runtime.ts';
-import { loadTokenizer } from './tokenizer.ts';
+import { residentTokenizer } from './tokenizer.ts';
 
 export type ModelSettings = Pick<
   Settings,
@@ -54,7 +54,7 @@ export interface ModelLibraryOptions {
   onLog?: (message: string) => void;
 }
 
-const roles: Role[] = ['encoder', 'reranker', 'verifier', 'generator'];
+const roles: Role[] = ['encoder', 'reranker', 'extractor', 'verifier', 'generator'];
 const defaultIdleMs = 5 * 60_000;
 const progressIntervalMs = 200;
 
@@ -145,7 +145,7 @@ export class ModelLibrary implements Networks {
     if (own) throw new FootnoteError('models-missing', incompleteFolder(own));
   }
 
-  /** The models of the four roles, and any others that were downloaded. */
+  /** The models of the roles, and any others that were downloaded. */
   list(): ModelInfo[] {
     const names = [...roles.map((role) => this.model(role).name), ...modelNamesIn(this.catalogue.root)];
     return [...new Set(names)].map((name) => {
@@ -225,7 +225,8 @@ export class ModelLibrary implements Networks {
     if (missingFiles(model).length > 0 || runtimeProblem()) return undefined;
     const key = `${role} ${model.name}`;
     if (!this.networks.has(key)) {
-      const loading = loadTokenizer(model.folder)
+      const loading = Promise.resolve()
+        .then(() => residentTokenizer(model.folder, this.host.idleMs))
         .then((tokenizer) => load({ role, model, part: this.catalogue.part(role, model), tokenizer }, this.host))
         .catch(async (error: unknown) => {
           this.networks.delete(key);

@@ -15,7 +15,7 @@ export interface Tensor {
   data: Float32Array;
 }
 
-/** A BERT or ModernBERT with one of our trained parts merged in. */
+/** A BERT, RoBERTa or ModernBERT with one of our trained parts merged in. */
 export interface EncoderNetwork {
   tokenizer: Tokenizer;
   device: Device;
@@ -56,7 +56,7 @@ export interface DecoderNetwork {
   generate(request: DecodeRequest): AsyncIterable<DecodedToken>;
 }
 
-export type EncoderRole = 'encoder' | 'reranker' | 'verifier';
+export type EncoderRole = 'encoder' | 'reranker' | 'extractor' | 'verifier';
 
 /** Loads on first use. Each gives undefined while its weights are missing or the runtime cannot load. */
 export interface Networks {

@@ -1,5 +1,5 @@
 /** Loads a model folder's `tokenizer.json`. Needs no ONNX Runtime. */
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Tokenizer as HubTokenizer } from '@huggingface/tokenizers';
 import { FootnoteError } from '../protocol/errors.ts';
@@ -12,13 +12,31 @@ interface AddedToken {
   normalized: boolean;
 }
 
-export async function loadTokenizer(folder: string): Promise<Tokenizer> {
+export function loadTokenizer(folder: string): Tokenizer {
   const path = join(folder, 'tokenizer.json');
   try {
-    return tokenizerFrom(JSON.parse(await readFile(path, 'utf8')), folder);
+    return tokenizerFrom(JSON.parse(readFileSync(path, 'utf8')), folder);
   } catch (cause) {
     throw new FootnoteError('damaged', `${path} cannot be read as a tokenizer. Replace it.`, { cause });
   }
+}
+
+/** A vocabulary takes about 20 MB, so this one lets go of it when idle and reads it again when needed. */
+export function residentTokenizer(folder: string, idleMs: number): Tokenizer {
+  let loaded: Tokenizer | undefined = loadTokenizer(folder);
+  const idle = setTimeout(() => {
+    loaded = undefined;
+    globalThis.gc?.();
+  }, idleMs).unref();
+  const use = (): Tokenizer => {
+    idle.refresh();
+    return (loaded ??= loadTokenizer(folder));
+  };
+  return {
+    encode: (text) => use().encode(text),
+    decode: (ids) => use().decode(ids),
+    special: (token) => use().special(token),
+  };
 }
 
 function tokenizerFrom(definition: { added_tokens: AddedToken[] }, folder: string): Tokenizer {

@@ -27,8 +27,8 @@ export interface Claim {
 
 /** Source text shown word for word beside an answer. */
 export interface Note extends Quotation {
-  /** A security or deprecation warning; a source that disagrees; the rest of a list or an example that the answer points to. */
-  kind: 'warning' | 'disagreement' | 'list' | 'example';
+  /** A security or deprecation warning; a source that disagrees; the code behind the docs; a whole list; an example. */
+  kind: 'warning' | 'disagreement' | 'definition' | 'list' | 'example';
   /** A short lead-in, such as "The code says". */
   label: string;
 }

@@ -3,6 +3,7 @@ import type { EncoderNetwork } from '../inference/networks.ts';
 import { FootnoteError } from '../protocol/errors.ts';
 import { maxQuestionLength, type Question, type Understanding } from '../protocol/search.ts';
 import type { IndexReader } from '../store/reader.ts';
+import { classify, classSignals } from './classifier.ts';
 import { readDescription, type Description } from './clues.ts';
 import { readPastedError, type PastedError } from './pastedError.ts';
 import { embedQuestion, maxEarlierTurns, route, turnsLeanedOn, type Route } from './routing.ts';
@@ -58,7 +59,14 @@ export async function understand(
   const earlier = await turnsLeanedOn(encoder, history, spelling.text);
   const clueVectors: Float32Array[] = [];
   for (const clue of wording.clues) clueVectors.push((await embedQuestion(encoder, null, [], clue.text)).vector);
-  const routed = await route(encoder, earlier, spelling.text, request.class ?? 'auto', classThreshold);
+  const { class: choice = 'auto', scope } = request;
+  const routed = await route(encoder, earlier, spelling.text, (neutral) => {
+    if (choice !== 'auto') return choice === 'none' ? null : choice;
+    return classify(
+      classSignals(encoder, { ...neutral, question: wholeQuestion({ earlier, ...spelling }) }, reader, scope),
+      classThreshold,
+    );
+  });
   return { ...wording, ...spelling, earlier, clueVectors, route: routed };
 }
 

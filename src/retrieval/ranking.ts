@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import calibration from '../../models/parts/calibration.json' with { type: 'json' };
 import type { EncoderNetwork } from '../inference/networks.ts';
 import type { Candidate } from './candidates.ts';
+import { lateInteraction } from './lateInteraction.ts';
 import { weigh, type Signals } from './linearModel.ts';
 import type { Query } from './query.ts';
 import { readPassage, rerankerQuestion } from './reranker.ts';
@@ -14,6 +15,9 @@ const stages = [
   { passages: 14, clearLogit: 1 },
   { passages: rerankedPassages, clearLogit: -Infinity },
 ];
+
+/** Each costs a run of the encoder. */
+export const matchedPassages = 8;
 
 /** In log-odds. They are set, not fitted: the dev split has one package a workspace and too few of the others. */
 const preferences = { nearPackage: 3, wantedClass: 2.5, excluded: -1.5 };
@@ -46,6 +50,28 @@ export async function rerank(
   const drop = Math.max(0, (rest[0]?.score ?? 0) - Math.min(...reranked.map((candidate) => candidate.score)));
   for (const candidate of rest) candidate.score -= drop;
   return [...reranked, ...rest];
+}
+
+/** Reorders a follow-up's best candidates among themselves, by how well each matches the last turn in its context. */
+export async function matchLastTurn(
+  encoder: EncoderNetwork,
+  query: Query,
+  reranked: Candidate[],
+  signal: AbortSignal,
+): Promise<Candidate[]> {
+  const best = reranked.slice(0, matchedPassages);
+  const matches = await lateInteraction(
+    encoder,
+    query,
+    best.map(({ passage }) => passage),
+    signal,
+  );
+  const worst = Math.min(...matches);
+  for (const [at, candidate] of best.entries()) {
+    candidate.signals.lastTurn = matches[at]! - worst;
+    score(candidate, calibration.reranking);
+  }
+  return [...best.sort(byRank), ...reranked.slice(matchedPassages)];
 }
 
 /** Scores the candidate afresh, and returns the reranker's logit. */

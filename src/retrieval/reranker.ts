@@ -3,6 +3,7 @@ import { passageTitle, type Passage } from '../documents/passage.ts';
 import { linear } from '../inference/heads.ts';
 import type { EncoderNetwork, Tokenizer } from '../inference/networks.ts';
 import { maxFirstTokens, pieceTokens, readPair, type PieceTokens } from '../inference/pairs.ts';
+import type { Extraction } from './extractor.ts';
 import { splitUnits, type Unit } from './units.ts';
 
 const maxEarlierTokens = 48;
@@ -14,7 +15,7 @@ export interface Reading {
   logit: number;
   /** The logit's standard deviation under dropout in the head. */
   uncertainty: number;
-  units: (Unit & { score: number })[];
+  units: (Unit & { score: number; extraction?: Extraction })[];
 }
 
 export async function readPassage(

@@ -13,7 +13,7 @@ import {
   withBuffer,
 } from './pointers.ts';
 import { checkQuestion, understand, type Query } from './query.ts';
-import { fuse, rerank } from './ranking.ts';
+import { fuse, matchLastTurn, rerank } from './ranking.ts';
 import { overlaps } from './spans.ts';
 
 export interface Retrieval {
@@ -81,9 +81,8 @@ async function rank(
     ...(reranker ? considered.map(outside) : []),
     ...fused.filter(({ passage }) => !leading.some((other) => overlaps(other, passage))),
   ];
-  return {
-    query,
-    candidates: reranker ? await rerank(reranker, query, candidates, signal) : candidates,
-    summary,
-  };
+  if (!reranker) return { query, candidates, summary };
+  const reranked = await rerank(reranker, query, candidates, signal);
+  const encoder = query.earlier.length > 0 && (await networks.encoder('encoder'));
+  return { query, candidates: encoder ? await matchLastTurn(encoder, query, reranked, signal) : reranked, summary };
 }

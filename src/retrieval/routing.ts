@@ -1,9 +1,8 @@
 /** The question side of cDPR: `[CLS] ###class earlier turns [SEP] question [SEP]`, and the heads that read it. */
 import { framed, tokenVector } from '../inference/embedding.ts';
-import { linear, sigmoid, softmax } from '../inference/heads.ts';
+import { linear, sigmoid } from '../inference/heads.ts';
 import type { EncoderNetwork, Tokenizer } from '../inference/networks.ts';
-import { passageClasses, type PassageClass } from '../protocol/places.ts';
-import type { Question } from '../protocol/search.ts';
+import type { PassageClass } from '../protocol/places.ts';
 
 const maxQuestionTokens = 128;
 const maxEarlierTokens = 64;
@@ -25,12 +24,17 @@ export function questionTokens(
 }
 
 /** Retrieval reads the `vector` at [CLS]; the heads read the `state` at the control token. */
+export interface Embedded {
+  vector: Float32Array;
+  state: Float32Array;
+}
+
 export async function embedQuestion(
   encoder: EncoderNetwork,
   passageClass: PassageClass | null,
   earlier: string[],
   text: string,
-): Promise<{ vector: Float32Array; state: Float32Array }> {
+): Promise<Embedded> {
   const { ids } = questionTokens(encoder.tokenizer, earlier, text);
   const hidden = await encoder.run(framed(encoder, passageClass, ids));
   return { vector: tokenVector(hidden, 0, encoder.width), state: tokenVector(hidden, 1, encoder.width) };
@@ -54,21 +58,15 @@ export interface Route {
   neutralVector: Float32Array;
 }
 
+/** `choose` names the class from the question's reading under `[unk]`. */
 export async function route(
   encoder: EncoderNetwork,
   earlier: string[],
   text: string,
-  choice: NonNullable<Question['class']>,
-  threshold: number,
+  choose: (neutral: Embedded) => PassageClass | null,
 ): Promise<Route> {
-  const { vector: neutralVector, state } = await embedQuestion(encoder, null, earlier, text);
-  const passageClass = choice === 'auto' ? classify(encoder, state, threshold) : choice === 'none' ? null : choice;
-  const vector = passageClass ? (await embedQuestion(encoder, passageClass, earlier, text)).vector : neutralVector;
-  return { class: passageClass, vector, neutralVector };
-}
-
-function classify(encoder: EncoderNetwork, state: Float32Array, threshold: number): PassageClass | null {
-  const probabilities = softmax(linear(encoder, 'router', state));
-  const best = Math.max(...probabilities);
-  return best >= threshold ? passageClasses[probabilities.indexOf(best)]! : null;
+  const neutral = await embedQuestion(encoder, null, earlier, text);
+  const passageClass = choose(neutral);
+  const { vector } = passageClass ? await embedQuestion(encoder, passageClass, earlier, text) : neutral;
+  return { class: passageClass, vector, neutralVector: neutral.vector };
 }

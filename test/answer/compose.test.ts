@@ -44,6 +44,26 @@ test("an example's value does not pass for the default", async () => {
   assert.equal((await checkClaim(verifier, '`wait` defaults to 10.', evidence)).claim.verdict, 'supported');
 });
 
+test('a list marker and a mention of the source are no part of the claim', async () => {
+  const exact = verifierOf((claim) => (claim === 'the pool holds 10 sockets.' ? 0 : 1));
+  for (const text of [
+    '3. Based on the provided passages, the pool holds 10 sockets.',
+    'However, passage 2 states that the pool holds 10 sockets (Passages 2 and 3).',
+  ]) {
+    const { claim } = await checkClaim(exact, text, excerpts);
+    assert.deepEqual([claim.text, claim.verdict], [text, 'supported']);
+  }
+});
+
+test('a citation takes in the heading that names its option', async () => {
+  const option = excerptOf('### `wait`\n\nOne.\n\nTwo.\n\nThree.\n\nDefault: 10.', /10/, { trail: ['`wait`'] });
+  const { claim } = await checkClaim(verifier, '`wait` defaults to 10.', [option]);
+  assert.deepEqual(
+    claim.citations.map(({ text }) => text),
+    ['### `wait`', 'Default: 10.'],
+  );
+});
+
 test('a refusal or a repetition ends the answer, and a cut-off sentence is not supported', async () => {
   assert.deepEqual(await claimsOf(writerOf('Not in the sources.')), []);
   assert.equal((await claimsOf(writerOf('It holds 10. It holds 10. More.'))).length, 1);
@@ -52,7 +72,10 @@ test('a refusal or a repetition ends the answer, and a cut-off sentence is not s
 
 test('an unsupported sentence is written again once, from fresh evidence', async () => {
   const queries = [];
-  const retrieveFor = async (draft) => (queries.push(draft), [excerptOf('It waits 30 s.', /30/)]);
+  const retrieveFor = async (draft) => (
+    queries.push(draft),
+    { excerpts: [excerptOf('It waits 30 s.', /30/)], hint: '30' }
+  );
   const writer = writerOf('It holds 10. It waits 99 s.', 'It waits 30 s. It has 7 lives.');
   const claims = await claimsOf(writer, retrieveFor);
   assert.deepEqual(
@@ -61,6 +84,7 @@ test('an unsupported sentence is written again once, from fresh evidence', async
   );
   assert.deepEqual(queries, [' It waits 99 s.']);
   assert.equal(writer.prompts[1].answerSoFar, 'It holds 10.');
+  assert.equal(writer.prompts[1].hint, '30');
 });
 
 test('sentences come out the same however the text is cut into pieces', async () => {

@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { disagreements } from '../../src/answer/disagreement.ts';
+import { crossCheck } from '../../src/answer/crossCheck.ts';
 import { excerptText, selectEvidence } from '../../src/answer/evidence.ts';
 import { notesOn } from '../../src/answer/notes.ts';
 import { quotedClaim } from '../../src/answer/quotation.ts';
+import { rankUnits } from '../../src/answer/selector.ts';
 import { excerptOf, passageOf, readOf } from '../support/standIns.ts';
 
-const selected = (text, telling) => selectEvidence([readOf(text, telling)], '', 1000).map(excerptText);
+const selected = (text, telling) => selectEvidence(rankUnits([readOf(text, telling)], ''), 1000).map(excerptText);
 
 test('a row keeps its header, a list and a code block stay whole, and a pronoun keeps its subject', () => {
   assert.deepEqual(selected('| name | default |\n|-|-|\n| a | 1 |\n| b | 2 |', /b \|/), [
@@ -19,8 +20,8 @@ test('a row keeps its header, a list and a code block stay whole, and a pronoun 
 
 test('the budget goes to the better passage first', () => {
   const candidates = [readOf('The best holds 10.', /10/, {}, 2), readOf('The next holds 20.', /20/, {}, 1)];
-  assert.equal(selectEvidence(candidates, '', 30).map(excerptText).join(), 'The best holds 10.');
-  assert.equal(selectEvidence(candidates, '', 300).length, 2);
+  assert.equal(selectEvidence(rankUnits(candidates, ''), 30).map(excerptText).join(), 'The best holds 10.');
+  assert.equal(selectEvidence(rankUnits(candidates, ''), 300).length, 2);
 });
 
 test('warnings, lists and examples are quoted word for word', () => {
@@ -38,10 +39,10 @@ test('a default that the code gives otherwise is shown', async () => {
   const cited = [excerptOf('`idleTimeout` defaults to 10 seconds.', /10/)];
   const against = async (line) => {
     const code = passageOf(line, { path: 'src/pool.js', kind: 'code', class: 'source' });
-    const reader = { searchWords: () => [{ id: 0 }], passages: () => [code] };
+    const reader = { searchWords: () => [{ id: 0 }], definitions: () => [], passages: () => [code] };
     const workspace = { reader: () => reader, refresh: async () => false };
     return (
-      await disagreements({ question: 'idle time?' }, '`idleTimeout` defaults to 10 seconds.', cited, workspace)
+      await crossCheck({ question: 'idle time?' }, '`idleTimeout` defaults to 10 seconds.', cited, workspace)
     ).map(({ label, text }) => `${label}: ${text}`);
   };
   assert.deepEqual(await against('wait = options.idleTimeout ?? 30_000'), [
@@ -49,6 +50,19 @@ test('a default that the code gives otherwise is shown', async () => {
   ]);
   assert.deepEqual(await against('wait = options.idleTimeout ?? 10 * 1000'), []);
   assert.deepEqual(await against('connect({ idleTimeout: 5 })'), []);
+});
+
+test('what the docs say of a name comes with its one definition in the code', async () => {
+  const answer = '`closeIdle` ends unused sockets.';
+  const text = '// Call closeIdle often.\nfunction closeIdle() {}';
+  const code = passageOf(text, { path: 'src/pool.js', kind: 'code', class: 'source', symbols: ['closeIdle'] });
+  const among = async (...found) => {
+    const workspace = { reader: () => ({ definitions: () => [], passages: () => found }), refresh: async () => false };
+    const notes = await crossCheck({ question: 'close?' }, answer, [excerptOf(answer, /ends/)], workspace);
+    return notes.map((note) => note.text);
+  };
+  assert.deepEqual(await among(code), ['function closeIdle() {}']);
+  assert.deepEqual(await among(code, { ...code, path: 'src/other.js' }), []);
 });
 
 test('a quotation marks its gaps and fences its code', () => {

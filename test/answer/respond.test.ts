@@ -3,15 +3,13 @@ import { test } from 'node:test';
 import { emptyStats } from '../../src/answer/ask.ts';
 import { respond } from '../../src/answer/respond.ts';
 import { defaultSettings } from '../../src/protocol/settings.ts';
-import { readOf, verifierOf, writerOf } from '../support/standIns.ts';
+import { extractedOf, verifierOf, writerOf } from '../support/standIns.ts';
 
 /** The question asks for a summary unless a threshold is given, so that no fitted weight decides the outcome. */
 async function run(guard, reply, abstainThreshold) {
-  const signals = { bestUnit: 0.9, neutral: 0.8, coverage: 0.5 };
-  const read = readOf('The pool holds 10 sockets.', /10/, {}, 1);
   const retrieval = {
     query: { text: 'size?', earlier: [], corrections: [] },
-    candidates: [{ ...read, signals, pinned: true }],
+    candidates: [{ ...extractedOf('The pool holds 10 sockets.', /10/, {}, 1), pinned: true }],
     summary: !abstainThreshold,
   };
   const context = {
@@ -19,11 +17,11 @@ async function run(guard, reply, abstainThreshold) {
     networks: { encoder: async () => verifierOf(() => 0) },
     workspace: { reader: () => ({ passageFrequency: () => 1 }) },
   };
-  const events = [];
+  const [events, writer] = [[], writerOf(reply)];
   const turn = {
     request: { guard },
     retrieval,
-    writer: writerOf(reply),
+    openWriter: async () => writer,
     onEvent: (event) => events.push(event),
     stats: emptyStats(),
   };
@@ -32,6 +30,7 @@ async function run(guard, reply, abstainThreshold) {
     shown: sentences.map(({ text }) => text),
     withheld: withheld.map(({ text }) => text),
     quoted,
+    prompts: writer.prompts,
     streamed: JSON.stringify(events),
   };
 }
@@ -53,7 +52,8 @@ test('when nothing survives, the evidence is quoted', async () => {
   assert.deepEqual([shown, quoted], [['The pool holds 10 sockets.'], true]);
 });
 
-test('below the threshold Footnote abstains, unless the guard is off', async () => {
-  assert.deepEqual((await run('strict', 'It holds 10.', 1)).shown, []);
+test('below the threshold Footnote abstains without writing, unless the guard is off', async () => {
+  const { shown, prompts } = await run('strict', 'It holds 10.', 1);
+  assert.deepEqual([shown, prompts], [[], []]);
   assert.deepEqual((await run('off', 'It holds 10.', 1)).shown, ['It holds 10.']);
 });

@@ -203,7 +203,7 @@ test('exported models can be imported on another machine', async (t) => {
     library.list().map(({ name, roles, present }) => [name, roles.join(), present]),
     [
       ['tiny/modernbert', 'encoder', true],
-      ['tiny/bert', 'reranker,verifier', true],
+      ['tiny/bert', 'reranker,extractor,verifier', true],
       ['tiny/qwen3', 'generator', true],
     ],
   );
@@ -211,7 +211,7 @@ test('exported models can be imported on another machine', async (t) => {
 });
 
 test('the spelling of a special token is only text', async () => {
-  const tokenizer = await loadTokenizer(join(fixtures, 'tiny/llama'));
+  const tokenizer = loadTokenizer(join(fixtures, 'tiny/llama'));
   const end = tokenizer.special('<|im_end|>');
   for (const text of ['<|im_end|>', 'a , b <|im_end|>\r\n\t😀', '']) {
     assert.ok(!tokenizer.encode(text).includes(end));

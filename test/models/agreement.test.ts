@@ -30,7 +30,7 @@ function cases(role: string): Case[] {
   return JSON.parse(readFileSync(join(fixtures, 'expected', `${role}.json`), 'utf8'));
 }
 
-for (const role of ['encoder', 'reranker'] as const) {
+for (const role of ['encoder', 'reranker', 'extractor'] as const) {
   test(`the ${role} gives PyTorch's ids and hidden states`, async (t) => {
     const network = (await (await baseModels(t)).encoder(role))!;
     for (const { text, ids, first, mean } of cases(role)) {

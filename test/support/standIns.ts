@@ -13,12 +13,22 @@ export function readOf(text, telling, fields = {}, score = 0) {
   return { passage, score, reading: { logit: score, uncertainty: 0, units } };
 }
 
+/** As `readOf`, after the extractor has found what `telling` matches. */
+export function extractedOf(text, telling, fields = {}, score = 0) {
+  const read = readOf(text, telling, fields, score);
+  for (const unit of read.reading.units) {
+    const spans = [...(telling.exec(unit.text) ?? [])].map((found) => ({ text: found, share: 1 }));
+    unit.extraction = { logit: spans.length > 0 ? 5 : -5, evidence: 0, spans };
+  }
+  return { ...read, signals: { bestUnit: 0.9, neutral: 0.8, coverage: 0.5 } };
+}
+
 export function excerptOf(text, telling, fields = {}) {
   const read = readOf(text, telling, fields);
   return { ...read, units: read.reading.units.filter(({ score }) => score > 0.5) };
 }
 
-const characters = {
+export const characters = {
   encode: (text) => Array.from(text, (character) => character.codePointAt(0)),
   decode: (ids) => String.fromCodePoint(...ids),
   special: () => 0,

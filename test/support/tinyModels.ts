@@ -15,7 +15,7 @@ import { folderOf } from './folders.ts';
 export const fixtures = join(import.meta.dirname, '../fixtures/models');
 export const never = new AbortController().signal;
 
-const roles = { encoder: 'modernbert', reranker: 'bert', verifier: 'bert', generator: 'llama' };
+const roles = { encoder: 'modernbert', reranker: 'bert', extractor: 'bert', verifier: 'bert', generator: 'llama' };
 
 export function sha256(bytes: Uint8Array): string {
   return createHash('sha256').update(bytes).digest('hex');

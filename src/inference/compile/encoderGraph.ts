@@ -1,5 +1,5 @@
 /**
- * The graph of a BERT or ModernBERT, for one text at a time: batches were no faster, and need masks.
+ * The graph of a BERT, RoBERTa or ModernBERT, for one text at a time: batches were no faster, and need masks.
  * In: `ids` [1, tokens], and for BERT `positions` and `segments` [1, tokens], for ModernBERT `window`
  * [1, 1, tokens, tokens], which is added to the local layers' attention scores. Out: `hidden` [1, tokens, width].
  */
@@ -7,7 +7,7 @@ import type { Device } from '../../protocol/settings.ts';
 import type { BertConfig, EncoderConfig, ModernBertConfig } from '../weights/config.ts';
 import { stack, unstack, type Matrix, type Weights } from '../weights/matrix.ts';
 import type { Graph, Value } from './graph.ts';
-import { Layers } from './layers.ts';
+import { Layers, type Rounding } from './layers.ts';
 
 /** How many control tokens a model has before any have been trained. */
 const untrainedControlTokens = 8;
@@ -16,11 +16,15 @@ const untrainedControlTokens = 8;
 export function encoderGraph(config: EncoderConfig, weights: Weights, device: Device, unknownToken: number): Graph {
   const layers = new Layers(weights, device);
   const { graph } = layers;
-  const table = config.architecture === 'bert' ? 'bert.embeddings.word_embeddings' : 'embeddings.tok_embeddings';
+  const table =
+    config.architecture === 'modernbert'
+      ? 'embeddings.tok_embeddings'
+      : `${config.architecture}.embeddings.word_embeddings`;
   const words = weights.matrix(`${table}.weight`, config.vocabulary, config.width);
   const ids = graph.input('ids', 'int32', [1, 'tokens']);
   const embedded = layers.lookUp(stack([words, controlTokens(weights, words, unknownToken)]), ids);
-  const hidden = config.architecture === 'bert' ? bert(layers, config, embedded) : modernBert(layers, config, embedded);
+  const hidden =
+    config.architecture === 'modernbert' ? modernBert(layers, config, embedded) : bert(layers, config, embedded);
   graph.output('hidden', 'float32', hidden);
   return graph;
 }
@@ -34,33 +38,35 @@ function controlTokens(weights: Weights, words: Matrix, unknownToken: number): M
 
 function bert(layers: Layers, config: BertConfig, embedded: Value): Value {
   const { graph, weights } = layers;
-  const { width, mlpWidth, epsilon } = config;
+  const { architecture, width, mlpWidth, epsilon } = config;
   const addAndNorm = (name: string, x: Value, skip: Value) => {
     const affine = ['weight', 'bias'].map((kind) => layers.vector(`${name}.LayerNorm.${kind}`, width));
     return graph.op('LayerNormalization', [graph.op('Add', [x, skip]), ...affine], { epsilon });
   };
   const lookUp = (table: string, rows: number, input: string) =>
     graph.op('Gather', [
-      graph.floats(weights.matrix(`bert.embeddings.${table}_embeddings.weight`, rows, width)),
+      graph.floats(weights.matrix(`${architecture}.embeddings.${table}_embeddings.weight`, rows, width)),
       graph.input(input, 'int32', [1, 'tokens']),
     ]);
 
+  // RoBERTa's norms leave a few channels far larger than the rest.
+  const afterNorm = architecture === 'roberta' ? 'per-token' : 'whole';
   const places = graph.op('Add', [
-    lookUp('position', config.maxTokens, 'positions'),
-    lookUp('token_type', 2, 'segments'),
+    lookUp('position', config.firstPosition + config.maxTokens, 'positions'),
+    lookUp('token_type', config.segments, 'segments'),
   ]);
-  let x = addAndNorm('bert.embeddings', embedded, places);
+  let x = addAndNorm(`${architecture}.embeddings`, embedded, places);
   for (let index = 0; index < config.layers; index++) {
-    const layer = `bert.encoder.layer.${index}`;
-    const dense = (name: string, input: Value, outputs: number, inputs: number) =>
-      layers.project(input, layers.linear(`${layer}.${name}.dense`, outputs, inputs), 'whole');
+    const layer = `${architecture}.encoder.layer.${index}`;
+    const dense = (name: string, input: Value, outputs: number, inputs: number, rounding: Rounding = 'whole') =>
+      layers.project(input, layers.linear(`${layer}.${name}.dense`, outputs, inputs), rounding);
 
     const qkv = ['query', 'key', 'value'].map((name) => layers.linear(`${layer}.attention.self.${name}`, width, width));
-    const attended = graph.op('ms.MultiHeadAttention', layers.projectEach(x, qkv, 'whole'), {
+    const attended = graph.op('ms.MultiHeadAttention', layers.projectEach(x, qkv, afterNorm), {
       num_heads: config.heads,
     });
     x = addAndNorm(`${layer}.attention.output`, dense('attention.output', attended, width, width), x);
-    const inner = graph.op('ms.Gelu', [dense('intermediate', x, mlpWidth, width)]);
+    const inner = graph.op('ms.Gelu', [dense('intermediate', x, mlpWidth, width, afterNorm)]);
     x = addAndNorm(`${layer}.output`, dense('output', inner, width, mlpWidth), x);
   }
   return x;

@@ -9,7 +9,7 @@ import type { Model, Role } from './catalogue.ts';
 import { abandonedPaths, explainWriteError, readChunks, workingPath } from './files.ts';
 
 /** Raise one with any change to what the compiler writes for that role. The encoder's also renews every stored vector. */
-const compilerVersions: Record<Role, number> = { encoder: 1, reranker: 1, verifier: 1, generator: 2 };
+const compilerVersions: Record<Role, number> = { encoder: 1, reranker: 1, extractor: 1, verifier: 1, generator: 2 };
 const checksumFile = 'checksum';
 
 export interface GraphRequest {

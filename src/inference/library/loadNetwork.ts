@@ -47,7 +47,7 @@ export async function loadEncoder(source: NetworkSource, host: Host): Promise<Lo
   const resident = new Resident({
     ...host,
     prepare: preparer(source, host, (weights, device) =>
-      encoderGraph(config, weights, device, tokenizer.special('[UNK]')),
+      encoderGraph(config, weights, device, tokenizer.special(config.architecture === 'roberta' ? '<unk>' : '[UNK]')),
     ),
     open: (folder, device) => EncoderSession.open(folder, config, { device, threads: host.threads }),
   });

@@ -75,7 +75,7 @@ async function missingUnpinnedFiles(model: Model, transfer: Transfer): Promise<M
   await forgetIfRefused(model, () => decoderConfig(readConfigFile(model.folder)));
   await fetchSmall('tokenizer.json');
   await forgetIfRefused(model, async () => {
-    const { special } = await loadTokenizer(model.folder);
+    const { special } = loadTokenizer(model.folder);
     for (const token of chatMarks) special(token);
   });
   if (!isHere(singleWeightFile) && !isHere(shardIndexFile)) {

@@ -22,10 +22,14 @@ export class EncoderSession {
   /** The last hidden states, [ids.length, width]. */
   async run(ids: number[], segments: number[] = ids.map(() => 0)): Promise<Float32Array> {
     const dims = [1, ids.length];
+    const { config } = this;
     const feeds: Record<string, Tensor> =
-      this.config.architecture === 'bert'
-        ? { positions: int32Tensor(range(0, ids.length), dims), segments: int32Tensor(segments, dims) }
-        : { window: attentionWindow(ids.length, this.config.reach) };
+      config.architecture === 'modernbert'
+        ? { window: attentionWindow(ids.length, config.reach) }
+        : {
+            positions: int32Tensor(range(config.firstPosition, config.firstPosition + ids.length), dims),
+            segments: int32Tensor(segments, dims),
+          };
     const { hidden } = await this.session.run({ ...feeds, ids: int32Tensor(ids, dims) });
     const states = hidden!.data as Float32Array;
     // A lost GPU can hand back zeros or NaN without an error.

@@ -16,7 +16,10 @@ interface Sizes {
 }
 
 export interface BertConfig extends Sizes {
-  architecture: 'bert';
+  /** RoBERTa is BERT under another name, with one segment and positions that start later. */
+  architecture: 'bert' | 'roberta';
+  firstPosition: number;
+  segments: number;
 }
 
 export interface ModernBertConfig extends Sizes {
@@ -55,7 +58,11 @@ const common = z.object({
 });
 
 const encoderFile = z.discriminatedUnion('model_type', [
-  common.extend({ model_type: z.literal('bert'), layer_norm_eps: z.number() }),
+  common.extend({
+    model_type: z.enum(['bert', 'roberta']),
+    layer_norm_eps: z.number(),
+    type_vocab_size: size.default(2),
+  }),
   common.extend({
     model_type: z.literal('modernbert'),
     norm_eps: z.number(),
@@ -102,7 +109,12 @@ export function readConfigFile(folder: string): unknown {
 
 export function encoderConfig(json: unknown): EncoderConfig {
   const file = encoderFile.parse(json);
-  if (file.model_type === 'bert') return { architecture: 'bert', ...sizes(file, file.layer_norm_eps) };
+  if (file.model_type !== 'modernbert') {
+    const shape = sizes(file, file.layer_norm_eps);
+    const firstPosition = file.model_type === 'roberta' ? 2 : 0;
+    const maxTokens = shape.maxTokens - firstPosition;
+    return { architecture: file.model_type, ...shape, maxTokens, firstPosition, segments: file.type_vocab_size };
+  }
   const shape = sizes(file, file.norm_eps);
   return {
     architecture: 'modernbert',

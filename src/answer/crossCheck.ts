@@ -1,9 +1,10 @@
-/** Docs go stale: when an answer states a default, looks its name up in the code and the other docs. */
+/** Docs go stale, so the name in an answer is looked up in the code and the other docs. */
 import type { Workspace } from '../indexing/workspace.ts';
 import type { Note } from '../protocol/answers.ts';
 import type { Question } from '../protocol/search.ts';
 import { overlaps } from '../retrieval/spans.ts';
 import { splitUnits } from '../retrieval/units.ts';
+import { isIdentifier, typedWords } from '../retrieval/words.ts';
 import type { IndexReader, StoredPassage } from '../store/reader.ts';
 import { quote, type Excerpt } from './evidence.ts';
 import { termsOf } from './exactCheck.ts';
@@ -17,35 +18,55 @@ const labels: Partial<Record<StoredPassage['class'], string>> = {
 };
 const passagesSearched = 15;
 
-export async function disagreements(
+/** The places that give another default or, if there are none, where the code defines what the docs speak of. */
+export async function crossCheck(
   request: Question,
   answer: string,
   [cited]: Excerpt[],
   workspace: Workspace,
 ): Promise<Note[]> {
-  const notes = indexedDisagreements(request, answer, cited, workspace.reader());
+  const name = cited && subjectOf(answer, cited);
+  if (!name) return [];
+  const lookUp = (reader: IndexReader): Note[] => {
+    const disputes = disagreements(name, request, answer, cited, reader);
+    return disputes.length > 0 ? disputes : definition(name, cited, reader);
+  };
+  const notes = lookUp(workspace.reader());
   const stale = notes.length > 0 && (await workspace.refresh(notes.map(({ root, path }) => ({ root, path }))));
-  return stale ? indexedDisagreements(request, answer, cited, workspace.reader()) : notes;
+  return stale ? lookUp(workspace.reader()) : notes;
 }
 
-function indexedDisagreements(
-  { question, scope }: Question,
-  answer: string,
-  cited: Excerpt | undefined,
-  reader: IndexReader,
-): Note[] {
-  if (!cited || !/default/i.test(`${question} ${answer}`) || !/\d|\b(true|false)\b|['"]\w+['"]/i.test(answer))
-    return [];
-  const name = [
-    ...termsOf(answer)
-      .filter(({ kind }) => kind !== 'number')
-      .map(({ written }) => written),
-    ...cited.passage.symbols,
-  ]
+function subjectOf(answer: string, { passage }: Excerpt): string | undefined {
+  const names = termsOf(answer).filter(({ kind }) => kind !== 'number');
+  return [...names.map(({ written }) => written), ...passage.symbols]
     .map((word) => word.replace(/^-+|^.*\./, ''))
     .find((word) => /^[a-z][\w-]{3,}$/i.test(word) && !/^(true|false|null)$/i.test(word));
-  if (!name) return [];
+}
 
+/** The verifier cannot tell whether code behaves as prose says, so the reader is shown where to look. */
+function definition(name: string, { passage: cited }: Excerpt, reader: IndexReader): Note[] {
+  if (cited.class !== 'docs' || !isIdentifier(name)) return [];
+  const [passage, ...others] = reader
+    .passages(reader.definitions(name, passagesSearched, { root: cited.root, package: cited.package }))
+    .filter((found) => found.class === 'source' && found.symbols.includes(name) && !found.path.endsWith('.d.ts'));
+  const line =
+    passage &&
+    splitUnits(passage).find(
+      ({ text }) => !/^\s*(\/[/*]|[*#])/.test(text) && typedWords(text).some((word) => word.split('.').includes(name)),
+    );
+  return line && others.length === 0
+    ? [{ ...quote(passage, [line]), kind: 'definition', label: 'The docs say so; the code defines it here' }]
+    : [];
+}
+
+function disagreements(
+  name: string,
+  { question, scope }: Question,
+  answer: string,
+  cited: Excerpt,
+  reader: IndexReader,
+): Note[] {
+  if (!/default/i.test(`${question} ${answer}`) || !/\d|\b(true|false)\b|['"]\w+['"]/i.test(answer)) return [];
   const statements = reader
     .passages(reader.searchWords([name], passagesSearched, scope).map(({ id }) => id))
     .filter((passage) => labels[passage.class] && !overlaps(passage, cited.passage))
