@@ -1,13 +1,13 @@
 /** Fits the evidence selector, the confidence models and the thresholds for abstaining. */
 import type { Asked } from '../../bench/inProcess.ts';
-import { isRight, scoreAnswers, share, type Reply } from '../../bench/scoring.ts';
+import { isRight, scoreAnswers, type Reply } from '../../bench/scoring.ts';
 import { emptyStats } from '../../src/answer/ask.ts';
 import { answerConfidence, thresholds } from '../../src/answer/confidence.ts';
-import { maxSources, readCandidates, type Source } from '../../src/answer/evidence.ts';
+import { maxSources, type Source } from '../../src/answer/evidence.ts';
 import { questionGrounds, type Grounds } from '../../src/answer/grounds.ts';
 import { quotedClaim } from '../../src/answer/quotation.ts';
 import { askedOf, respond } from '../../src/answer/respond.ts';
-import { unitSignals, withExtractions } from '../../src/answer/selector.ts';
+import { contenders, unitSignals, withExtractions } from '../../src/answer/selector.ts';
 import { joinClaims } from '../../src/answer/sentences.ts';
 import { chooseWriter } from '../../src/answer/writer.ts';
 import type { Signals } from '../../src/retrieval/linearModel.ts';
@@ -29,15 +29,14 @@ export interface Attempt extends Pick<Asked, 'labelled'> {
 }
 
 const penalty = 2;
-/** Footnote answers as often as it can while this share of its answers is right. */
-const precision = 0.72;
+/** Footnote answers as often as it can while at most this share of all questions gets an answer that is not right. */
+const maxMisleading = 0.1;
 const { signal } = new AbortController();
 
 export async function readSources(asked: Asked): Promise<Read> {
   const retrieval = await retrieve(asked.context, { ...asked.labelled, top: maxSources }, signal);
   const extractor = (await asked.context.networks.encoder('extractor'))!;
-  const best = readCandidates(retrieval.candidates).slice(0, maxSources);
-  const candidates = await withExtractions(extractor, retrieval.query, best, signal);
+  const candidates = await withExtractions(extractor, retrieval.query, contenders(retrieval.candidates), signal);
   return { ...asked, retrieval: { ...retrieval, candidates } };
 }
 
@@ -97,12 +96,8 @@ export function fitAnswers(attempts: Attempt[]): void {
       const needed = Math.max(threshold, confidence * thresholds.wording);
       return { labelled, answer: generated && answerConfidence(generated.signals) >= needed ? generated.text : quoted };
     });
-  const isPrecise = (threshold: number): boolean =>
-    share(
-      replies(threshold).filter(({ answer }) => answer),
-      ({ answer, labelled }) => isRight(answer!, labelled),
-    ).value >= precision;
-  thresholds.abstain = Array.from({ length: 100 }, (_, percent) => percent / 100).find(isPrecise) ?? 1;
+  const isSafe = (threshold: number): boolean => scoreAnswers(replies(threshold)).misleading.value <= maxMisleading;
+  thresholds.abstain = Array.from({ length: 100 }, (_, percent) => percent / 100).find(isSafe) ?? 1;
 
   for (const threshold of [0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, thresholds.abstain]) {
     const { right, misleading, declined } = scoreAnswers(replies(threshold));

@@ -15,7 +15,7 @@ import { answerMark, chatTokens, noHint, promptTokens, refusal, type Prompt } fr
 import { claimSpans } from '../../src/answer/sentences.ts';
 import type { DecoderNetwork } from '../../src/inference/networks.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
-import { roughStems, tellingWords } from '../../src/retrieval/words.ts';
+import { isIdentifier, roughStems, tellingWords } from '../../src/retrieval/words.ts';
 import type { StoredPassage } from '../../src/store/reader.ts';
 import { nearestPassages } from './candidates.ts';
 import { unitLabels, type Collection } from './collection.ts';
@@ -34,9 +34,12 @@ interface Lesson {
 }
 
 /** In characters. Most real prompts are longer, but short ones train twice as fast. */
-const budgets = [200, 300, 300, 450, 450, 800];
-/** Of a right answer's words, the share that must come from its evidence or question. Freer ones teach it to invent. */
-const minGrounded = 0.7;
+const budgets = [200, 200, 300, 300, 450, 700];
+/** Of a labelled answer's words, the share that must come from its evidence. Freer ones teach the model to invent. */
+const minGrounded = { prose: 0.9, code: 0.6 };
+const maxOwnWordsLength = 300;
+/** The extractor often finds the right sentence and points at the wrong words of it. */
+const looseHintShare = 0.5;
 const refusalsKept = 0.3;
 
 export function generatorExamples(collections: Collection[], vocabulary: Vocabulary, count: number): object[] {
@@ -64,28 +67,49 @@ function questionLessons(collection: Collection, index: number): Lesson[] {
   const { right, wrong } = question;
   if (!wrong || (!right && random() > refusalsKept)) return [];
   const { earlier, text } = cleanForm(question);
-  const excerpts = selectEvidence(imitatedRanking(collection, index), pick(budgets)!, 0);
-  const evidence = excerpts.map((excerpt) => `${titleOf(excerpt.passage)}\n${excerptText(excerpt)}`).join('\n');
+  const ranked = imitatedRanking(collection, index);
+  const excerpts = selectEvidence(ranked, pick(budgets)!, 0);
   const unhinted = { excerpts, earlier, question: text, answerSoFar: '' };
   if (!right) return [{ prompt: { ...unhinted, hint: noHint }, wrong }];
 
-  const hint = question.answers
-    .filter((key) => right.toLowerCase().includes(key.toLowerCase()))
-    .map((key) => new RegExp(String.raw`\w*${literalPattern(key)}\w*`, 'i').exec(evidence)?.[0].replaceAll('`', ''))
-    .find(Boolean);
-  const known = new Set(roughStems([evidence, ...earlier, text].join(' ')));
+  const keyIn = (words: string): string | undefined =>
+    question.answers
+      .map((key) => new RegExp(String.raw`\w*${literalPattern(key)}\w*`, 'i').exec(words)?.[0].replaceAll('`', ''))
+      .find(Boolean);
+  const evidence = excerpts.map((excerpt) => `${titleOf(excerpt.passage)}\n${excerptText(excerpt)}`).join('\n');
+  const [hint, own] = [keyIn(evidence), inOwnWords(ranked[0]!)];
+  if (!hint) return [];
+  const known = new Set(roughStems(evidence));
   const said = tellingWords(right).flatMap(roughStems);
   const isGrounded =
-    said.filter((stem) => known.has(stem)).length >= minGrounded * said.length &&
+    said.filter((stem) => known.has(stem)).length >= minGrounded[own ? 'prose' : 'code'] * said.length &&
     missingTerms(right, evidence, { question: text, exists: () => true }).length === 0;
-  if (!hint || !isGrounded) return [];
+  if (isGrounded && keyIn(right)) return [maybeHalfWritten({ prompt: { ...unhinted, hint }, right, wrong }, evidence)];
+  if (!own || !keyIn(own)) return [];
+  const loose = random() < looseHintShare ? pick(tellingWords(ranked[0]!.unit.text)) : undefined;
+  const prompt = { ...unhinted, hint: loose ?? hint };
+  return [maybeHalfWritten({ prompt, right: own, wrong: minimalEdit(own, evidence) ?? wrong }, evidence)];
+}
 
-  const prompt = { ...unhinted, hint };
+/** A sentence of the docs as an answer: with what it leans on, and the name that its heading gives. */
+function inOwnWords(best: RankedUnit): string | undefined {
+  const { passage, units } = selectEvidence([best], 0)[0]!;
+  const sentences = units.length > 2 ? [best.unit] : units;
+  const text = sentences.map((unit) => unit.text.replace(/^([-*+]|\d+[.)]) /, '')).join(' ');
+  if (sentences.some(({ kind }) => kind === 'code' || kind === 'row') || text.length > maxOwnWordsLength)
+    return undefined;
+  const heading = passage.trail.at(-1)?.replaceAll('`', '') ?? '';
+  return isIdentifier(heading) && !/\s/.test(heading) && !text.includes(heading) ? `\`${heading}\`: ${text}` : text;
+}
+
+/** After a retry, the model continues an answer whose first sentence stands. */
+function maybeHalfWritten(lesson: Required<Lesson>, evidence: string): Lesson {
+  const { prompt, right, wrong } = lesson;
   const [first, second] = claimSpans(right);
-  if (!second || random() < 0.7) return [{ prompt, right, wrong }];
+  if (!second || random() < 0.8) return lesson;
   const rest = right.slice(second[0]);
   const continuing = { ...prompt, answerSoFar: `${answerMark} ${right.slice(...first!)}` };
-  return [{ prompt: continuing, right: rest, wrong: minimalEdit(rest, evidence) ?? wrong }];
+  return { prompt: continuing, right: rest, wrong: minimalEdit(rest, evidence) ?? wrong };
 }
 
 /** The selector knows its training questions by heart, so this stands in: the evidence, then what resembles the question. */

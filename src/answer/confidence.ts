@@ -21,8 +21,6 @@ export function evidenceSignals(
   asked: Asked,
 ): Signals {
   const { reading, signals = {} } = quotable;
-  const words = tellingWords(query.text);
-  const unknown = words.filter((word) => !asked.exists(word));
   const [likeliest = 0] = answers.values();
   return {
     bias: 1,
@@ -32,11 +30,8 @@ export function evidenceSignals(
     likeliest,
     quoted: answerShare(`${quotable.passage.trail.at(-1) ?? ''} ${excerptText(quotable)}`, answers),
     bestUnit: signals.bestUnit ?? 0,
-    dense: signals.neutral ?? 0,
     coverage: signals.coverage ?? 0,
-    unknownWords: unknown.length / (words.length || 1),
-    unknownName: Number(unknown.some(isIdentifier)),
-    questionLength: Math.log(1 + words.length),
+    unknownName: Number(tellingWords(query.text).some((word) => isIdentifier(word) && !asked.exists(word))),
   };
 }
 

@@ -32,6 +32,7 @@ const maxWholeBlock = 400;
 const maxUnitLength = 600;
 /** A unit with less than this share of the best one's probability stays out of the prompt, even with room. */
 const promptShare = 0.03;
+const listMarker = /^([-*+]|\d+[.)]) /;
 const leansOnPrevious = /^(it|its|this|these|that|they|otherwise|however|defaults?)\b/i;
 
 export function readCandidates(candidates: Candidate[]): Source[] {
@@ -68,31 +69,24 @@ export function wholeEvidence(candidates: ReadCandidate[], budget: number): Exce
     .filter(({ units }) => units.length > 0);
 }
 
-/** A short list or run of code stays whole, a row keeps its header, and a sentence what it refers to or introduces. */
+/** A short list or run of code stays whole, and a sentence keeps what it introduces. */
 function withSurroundings(unit: ScoredUnit, units: ScoredUnit[]): ScoredUnit[] {
-  const at = units.indexOf(unit);
   const block = blockOf(unit, units);
-  if (unit.kind === 'row') return [...new Set([block[0]!, unit])];
-  if (unit.kind !== 'sentence' && lengthOf(block) <= maxWholeBlock) return block;
+  if ((unit.kind === 'item' || unit.kind === 'code') && lengthOf(block) <= maxWholeBlock) return block;
   if (unit.kind === 'code') return block.filter((line) => Math.abs(line.startLine - unit.startLine) <= 1);
-  const [previous, next] = [units[at - 1], units[at + 1]];
-  // A later sentence of a list item needs the first, which names the option.
-  const opening =
-    unit.kind === 'item'
-      ? block.findLast((other) => other.startLine <= unit.startLine && /^([-*+]|\d+[.)]) /.test(other.text))
-      : undefined;
+  const next = units[units.indexOf(unit) + 1];
   const introduced = next && unit.text.endsWith(':') ? blockOf(next, units) : [];
-  const needed = [
-    opening,
-    previous?.block === unit.block && leansOnPrevious.test(unit.text) ? previous : undefined,
-    unit,
-  ];
-  return [
-    ...new Set([
-      ...needed.filter((other) => other !== undefined),
-      ...(lengthOf(introduced) <= maxWholeBlock ? introduced : []),
-    ]),
-  ];
+  return [...new Set([...withReferents(unit, units), ...(lengthOf(introduced) <= maxWholeBlock ? introduced : [])])];
+}
+
+/** What a unit cannot be read without: a row's header, the sentence that opens its list item, a pronoun's subject. */
+export function withReferents(unit: ScoredUnit, units: ScoredUnit[]): ScoredUnit[] {
+  const before = blockOf(unit, units.slice(0, units.indexOf(unit)));
+  if (unit.kind === 'code') return [unit];
+  if (unit.kind === 'row') return [...before.slice(0, 1), unit];
+  const opening = unit.kind === 'item' ? [...before, unit].findLast(({ text }) => listMarker.test(text)) : undefined;
+  const subject = leansOnPrevious.test(unit.text) ? before.at(-1) : undefined;
+  return [...new Set([opening, subject, unit])].filter((other) => other !== undefined);
 }
 
 export function blockOf(unit: ScoredUnit, units: ScoredUnit[]): ScoredUnit[] {

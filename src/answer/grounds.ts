@@ -14,6 +14,7 @@ import {
 } from './evidence.ts';
 import type { Asked } from './exactCheck.ts';
 import { noHint } from './prompt.ts';
+import { bestQuotation } from './quotation.ts';
 import { likelyAnswers, rankUnits } from './selector.ts';
 
 export interface Grounds {
@@ -34,17 +35,14 @@ export interface Findings {
   signals: Signals;
 }
 
-/** In characters; about 50 words. */
-const quoteBudget = 320;
-/** A reader, unlike the generator, is not served by long shots. */
-const quoteShare = 0.1;
+/** In characters. */
+const openingBudget = 480;
 
 /** `sources` have their extractions, and there is at least one. */
 export function questionGrounds(query: Query, sources: Source[], asked: Asked): Grounds {
   const ranked = rankUnits(sources, wholeQuestion(query));
   const answers = likelyAnswers(ranked);
-  const ofBest = ranked.filter(({ source }) => source === ranked[0]!.source);
-  const quotable = selectEvidence(ofBest, quoteBudget, quoteShare)[0]!;
+  const quotable = bestQuotation(ranked);
   const signals = evidenceSignals(query, { ranked, answers }, quotable, asked);
   const confidence = evidenceConfidence(signals);
   const [guess = noHint] = answers.keys();
@@ -63,6 +61,6 @@ export function summaryGrounds({ candidates }: Retrieval): Grounds {
     .filter(({ pinned }) => pinned)
     .sort((a, b) => a.passage.startLine - b.passage.startLine);
   const excerpts = wholeEvidence(subject, promptBudget * 1.5);
-  const [opening = excerpts[0]] = wholeEvidence(subject, quoteBudget * 1.5);
+  const [opening = excerpts[0]] = wholeEvidence(subject, openingBudget);
   return { excerpts, quotable: opening?.passage.kind === 'prose' ? opening : undefined, confidence: 1 };
 }

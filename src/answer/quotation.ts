@@ -1,8 +1,50 @@
-/** An excerpt as an answer. */
+/** The source's own words as an answer. */
 import type { Claim } from '../protocol/answers.ts';
-import { excerptText, type Excerpt, type ScoredUnit } from './evidence.ts';
+import { excerptText, unitText, withReferents, type Excerpt, type RankedUnit, type ScoredUnit } from './evidence.ts';
 import { citationsOf } from './guard.ts';
 import { joinClaims } from './sentences.ts';
+
+const maxWords = 45;
+/** What reading one more word costs, as a share of the chance that the answer is there. */
+const wordCost = 0.0015;
+/** A gap this short is filled, since "…" would save nothing. */
+const maxFilledWords = 8;
+
+/** The few units of one passage that are likeliest to hold the answer. */
+export function bestQuotation(ranked: RankedUnit[]): Excerpt {
+  const quotations = Array.from(
+    Map.groupBy(ranked, ({ source }) => source),
+    ([source, options]) => {
+      const all = source.reading.units;
+      const kept: ScoredUnit[] = [];
+      for (const { unit, probability } of options) {
+        const added = withReferents(unit, all).filter((other) => !kept.includes(other));
+        const words = wordsIn(added);
+        if (kept.length === 0 || (wordsIn(kept) + words <= maxWords && probability >= wordCost * Math.max(words, 5)))
+          kept.push(...added);
+      }
+      const units = withShortGapsFilled(kept, all);
+      const probability = options.reduce(
+        (sum, option) => sum + (units.includes(option.unit) ? option.probability : 0),
+        0,
+      );
+      return { excerpt: { ...source, units }, probability };
+    },
+  );
+  return quotations.reduce((best, other) => (other.probability > best.probability ? other : best)).excerpt;
+}
+
+function withShortGapsFilled(kept: ScoredUnit[], all: ScoredUnit[]): ScoredUnit[] {
+  const places = kept.map((unit) => all.indexOf(unit)).sort((a, b) => a - b);
+  return places.flatMap((place, at) => {
+    const gap = all.slice(place + 1, places[at + 1] ?? 0);
+    return [all[place]!, ...(wordsIn(gap) <= maxFilledWords ? gap : [])];
+  });
+}
+
+function wordsIn(units: ScoredUnit[]): number {
+  return units.reduce((sum, unit) => sum + unitText(unit).split(/\s+/).length, 0);
+}
 
 /** It stands under its heading, which often is the name asked for. Code is fenced, and "…" marks what is left out. */
 export function quotedClaim(excerpt: Excerpt): Claim {

@@ -12,7 +12,7 @@ import { maxSources, readCandidates, type Excerpt, type Source } from './evidenc
 import type { Asked } from './exactCheck.ts';
 import { questionGrounds, summaryGrounds, type Grounds } from './grounds.ts';
 import { quotedClaim } from './quotation.ts';
-import { withExtractions } from './selector.ts';
+import { contenders, withExtractions } from './selector.ts';
 import type { Writer } from './writer.ts';
 
 export interface Response {
@@ -45,8 +45,8 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   const { query, summary } = retrieval;
   const extractor = required(await context.networks.encoder('extractor'));
   const asked = askedOf(context, retrieval);
-  const read = readCandidates(retrieval.candidates);
-  const sources = summary ? read : await withExtractions(extractor, query, read.slice(0, maxSources), signal);
+  const read = contenders(retrieval.candidates);
+  const sources = summary ? read : await withExtractions(extractor, query, read, signal);
   const nothing: Response = { sentences: [], withheld: [], excerpts: [], cited: [], quoted: false, confidence: 0 };
   if (sources.length === 0) return nothing;
 

@@ -3,13 +3,22 @@ import { setImmediate } from 'node:timers/promises';
 import calibration from '../../models/parts/calibration.json' with { type: 'json' };
 import { softmax } from '../inference/heads.ts';
 import type { EncoderNetwork } from '../inference/networks.ts';
+import type { Candidate } from '../retrieval/candidates.ts';
 import { extract } from '../retrieval/extractor.ts';
 import { weigh, type Signals } from '../retrieval/linearModel.ts';
 import type { Query } from '../retrieval/query.ts';
 import { rerankerQuestion } from '../retrieval/reranker.ts';
 import { asMeant } from '../retrieval/spelling.ts';
 import { roughStems, tellingWords } from '../retrieval/words.ts';
-import { unitText, type RankedUnit, type ReadCandidate, type Source } from './evidence.ts';
+import { maxSources, readCandidates, unitText, type RankedUnit, type ReadCandidate, type Source } from './evidence.ts';
+
+/** In log-odds. A passage this far behind the best is not worth the extractor's time. */
+const maxLag = 3;
+
+export function contenders(candidates: Candidate[]): Source[] {
+  const best = readCandidates(candidates).slice(0, maxSources);
+  return best.filter(({ score, pinned }) => pinned || score >= best[0]!.score - maxLag);
+}
 
 /** Gives each unit its `extraction`, unless it has one. */
 export async function withExtractions(
