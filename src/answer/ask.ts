@@ -15,7 +15,7 @@ import { crossCheck } from './crossCheck.ts';
 import { maxSources, readCandidates } from './evidence.ts';
 import { citationsOf } from './guard.ts';
 import { notesOn } from './notes.ts';
-import { respond } from './respond.ts';
+import { respond, type Response } from './respond.ts';
 import { scriptAnswer } from './scripts.ts';
 import { joinClaims } from './sentences.ts';
 import { chooseWriter, type Writer } from './writer.ts';
@@ -76,12 +76,11 @@ async function askOne(
   onEvent({ type: 'sources', ...found });
 
   const openWriter = (): Promise<Writer> => chooseWriter(context, request.mode);
-  const response = await respond(context, { request, retrieval, openWriter, onEvent, stats, signal });
-  const script =
-    response.sentences.length === 0 ? await scriptAnswer(request, retrieval, context.workspace) : undefined;
-  const { sentences, withheld, cited, quoted, confidence } = script
-    ? { ...response, sentences: [script], quoted: true, confidence: 1 }
-    : response;
+  const script = await scriptAnswer(request, retrieval, context.workspace);
+  const response: Response = script
+    ? { sentences: [script], withheld: [], excerpts: [], cited: [], quoted: true, confidence: 1 }
+    : await respond(context, { request, retrieval, openWriter, onEvent, stats, signal });
+  const { sentences, withheld, cited, quoted, confidence } = response;
   const progress = context.workspace.progress();
   const common = {
     ...nothing,

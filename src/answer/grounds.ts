@@ -2,6 +2,7 @@
 import type { Signals } from '../retrieval/linearModel.ts';
 import { wholeQuestion, type Query } from '../retrieval/query.ts';
 import type { Retrieval } from '../retrieval/retrieve.ts';
+import { inSameFile } from '../retrieval/spans.ts';
 import { evidenceConfidence, evidenceSignals, thresholds } from './confidence.ts';
 import {
   promptBudget,
@@ -57,8 +58,9 @@ export function questionGrounds(query: Query, sources: Source[], asked: Asked): 
 
 /** A summary's subject is given, however unlike the question it reads. Code does not sum itself up. */
 export function summaryGrounds({ candidates }: Retrieval): Grounds {
-  const subject = readCandidates(candidates)
-    .filter(({ pinned }) => pinned)
+  const pinned = readCandidates(candidates).filter((candidate) => candidate.pinned);
+  const subject = pinned
+    .filter(({ passage }) => inSameFile(passage, pinned[0]!.passage))
     .sort((a, b) => a.passage.startLine - b.passage.startLine);
   const excerpts = wholeEvidence(subject, promptBudget * 1.5);
   const [opening = excerpts[0]] = wholeEvidence(subject, openingBudget);

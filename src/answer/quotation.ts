@@ -7,6 +7,8 @@ import { joinClaims } from './sentences.ts';
 const maxWords = 45;
 /** What reading one more word costs, as a share of the chance that the answer is there. */
 const wordCost = 0.0015;
+/** Stray lines of code are hard to read, and the whole example is shown beside the answer. */
+const minCodeShare = 0.02;
 /** A gap this short is filled, since "…" would save nothing. */
 const maxFilledWords = 8;
 
@@ -20,8 +22,8 @@ export function bestQuotation(ranked: RankedUnit[]): Excerpt {
       for (const { unit, probability } of options) {
         const added = withReferents(unit, all).filter((other) => !kept.includes(other));
         const words = wordsIn(added);
-        if (kept.length === 0 || (wordsIn(kept) + words <= maxWords && probability >= wordCost * Math.max(words, 5)))
-          kept.push(...added);
+        const cost = unit.kind === 'code' ? minCodeShare : wordCost * Math.max(words, 5);
+        if (kept.length === 0 || (wordsIn(kept) + words <= maxWords && probability >= cost)) kept.push(...added);
       }
       const units = withShortGapsFilled(kept, all);
       const probability = options.reduce(
@@ -38,7 +40,7 @@ function withShortGapsFilled(kept: ScoredUnit[], all: ScoredUnit[]): ScoredUnit[
   const places = kept.map((unit) => all.indexOf(unit)).sort((a, b) => a - b);
   return places.flatMap((place, at) => {
     const gap = all.slice(place + 1, places[at + 1] ?? 0);
-    return [all[place]!, ...(wordsIn(gap) <= maxFilledWords ? gap : [])];
+    return [all[place]!, ...(gap.length <= 2 && wordsIn(gap) <= maxFilledWords ? gap : [])];
   });
 }
 

@@ -1,4 +1,4 @@
-/** Answers "how do I run the tests?" from a manifest, for the many projects whose docs do not say. */
+/** Answers "how do I run the tests?" from a manifest. Docs on testing are more often about the reader's own code. */
 import type { Workspace } from '../indexing/workspace.ts';
 import type { Claim } from '../protocol/answers.ts';
 import type { Question } from '../protocol/search.ts';

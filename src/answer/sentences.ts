@@ -46,10 +46,12 @@ export function isCodeBlock(claim: string): boolean {
 }
 
 export function joinClaims(claims: { text: string }[]): string {
-  const standsAlone = (text = ''): boolean => isCodeBlock(text) || /^([-*+]|\d+[.)]) /.test(text);
-  return claims
-    .map(({ text }, at) => (at === 0 ? '' : standsAlone(text) || isCodeBlock(claims[at - 1]!.text) ? '\n' : ' ') + text)
-    .join('');
+  const gapBefore = (text: string, previous: string): string => {
+    // A quotation starts with its heading in bold.
+    if (text.startsWith('**')) return '\n\n';
+    return isCodeBlock(text) || /^([-*+]|\d+[.)]) /.test(text) || previous.endsWith('```') ? '\n' : ' ';
+  };
+  return claims.map(({ text }, at) => (at === 0 ? '' : gapBefore(text, claims[at - 1]!.text)) + text).join('');
 }
 
 /** Yields each sentence once the next has begun, or the text has ended. `onDraft` hears the unfinished one. */

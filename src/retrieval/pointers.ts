@@ -50,8 +50,8 @@ export async function pointedPassages({ editor, question, scope }: Question, wor
     scope,
   });
   if (summary && aboutProject.test(question)) {
-    const readmes = reader.readmes(100).filter((passage) => isWithin(scope, passage));
-    return pin(readmes.filter((passage) => inSameFile(passage, readmes[0]!)));
+    const readme = reader.readmes(100).find((passage) => isWithin(scope, passage));
+    return pin(readme ? fromIntroduction(reader.passagesOfFile(readme.root, readme.path)) : []);
   }
   const buffer = editor && (await bufferPassages(editor, workspace));
   if (!editor || !buffer) return pin([]);
@@ -135,6 +135,15 @@ export function wantedClasses({ question, class: chosen = 'auto' }: Question): P
     ['changelog', /\b(changelog|release notes|what changed|when was)\b|\b(which|what) (release|version) \w+ed\b/i],
   ];
   return wording.filter(([, pattern]) => pattern.test(question)).map(([name]) => name);
+}
+
+/** A README often opens with logos, badges and sponsors' slogans, which are markup or indented within it. */
+function fromIntroduction(readme: StoredPassage[]): StoredPassage[] {
+  for (const [at, passage] of readme.entries()) {
+    const line = passage.text.split('\n').findIndex((text) => /^(> |[*_`[]{0,2})\p{L}\S*( \S+){3}/u.test(text));
+    if (line >= 0) return [clip(passage, { ...passage, startLine: passage.startLine + line }), ...readme.slice(at + 1)];
+  }
+  return readme;
 }
 
 async function bufferPassages(

@@ -20,7 +20,7 @@ export interface Retrieval {
   query: Query;
   /** Best first. */
   candidates: Candidate[];
-  /** The question asks for a summary of the pinned passages: the editor's text, or the project as a whole. */
+  /** The question asks for a summary of the pinned passages: the editor's text, a name's definition, or the project. */
   summary: boolean;
 }
 
@@ -51,7 +51,8 @@ async function rank(
   query: Query,
   signal: AbortSignal,
 ): Promise<Retrieval> {
-  const { pinned, considered, buffer, scope, summary } = await pointedPassages(request, workspace);
+  const pointed = await pointedPassages(request, workspace);
+  const { pinned, considered, buffer, scope } = pointed;
   const reader = workspace.reader();
   const nearPackage = preferredPackage(request, reader);
   let found = gatherCandidates(query, reader, scope, nearPackage);
@@ -81,6 +82,7 @@ async function rank(
     ...(reranker ? considered.map(outside) : []),
     ...fused.filter(({ passage }) => !leading.some((other) => overlaps(other, passage))),
   ];
+  const summary = pointed.summary || (query.earlier.length === 0 && fused.some((candidate) => candidate.pinned));
   if (!reranker) return { query, candidates, summary };
   const reranked = await rerank(reranker, query, candidates, signal);
   const encoder = query.earlier.length > 0 && (await networks.encoder('encoder'));

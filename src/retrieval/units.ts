@@ -32,10 +32,10 @@ export function splitUnits(passage: Source): Unit[] {
     .filter((unit) => unit.kind === 'code' || /[\p{L}\p{N}]/u.test(unit.text));
 }
 
-/** Where each sentence of `text` starts and ends. Line breaks and full stops inside `code` or a link's target end none. */
+/** Where each sentence of `text` starts and ends. Line breaks and full stops inside `code` or a link end none. */
 export function sentenceSpans(text: string): [start: number, end: number][] {
   const masked = text
-    .replace(/`[^`]+`|(?<=\]\()[^()\s]+/g, (code) => 'X'.repeat(code.length))
+    .replace(/`[^`]+`|\[[^[\]\n]{0,200}\]\([^()\s]*|(?<=\]\()[^()\s]+/g, (code) => 'X'.repeat(code.length))
     .replace(/\b(e\.g|i\.e|vs|cf)\.|^\s*\d{1,3}\.|\n/g, (stop) => stop.replace(/[.\n]/g, ' '));
   return Array.from(sentences.segment(masked), ({ index, segment }) => [index, index + segment.trimEnd().length]);
 }
@@ -130,6 +130,6 @@ function plainText(markup: string): string {
       (_, code: string | undefined, text: string, url?: string) =>
         code ?? (url && url !== text ? `${text} (${url})` : text),
     )
-    .replace(/\s+/g, ' ')
+    .replace(/(\\\n|\s)+/g, ' ')
     .trim();
 }

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { crossCheck } from '../../src/answer/crossCheck.ts';
 import { excerptText, selectEvidence } from '../../src/answer/evidence.ts';
 import { notesOn } from '../../src/answer/notes.ts';
-import { quotedClaim } from '../../src/answer/quotation.ts';
+import { bestQuotation, quotedClaim } from '../../src/answer/quotation.ts';
 import { rankUnits } from '../../src/answer/selector.ts';
 import { excerptOf, passageOf, readOf } from '../support/standIns.ts';
 
@@ -63,6 +63,18 @@ test('what the docs say of a name comes with its one definition in the code', as
   };
   assert.deepEqual(await among(code), ['function closeIdle() {}']);
   assert.deepEqual(await among(code, { ...code, path: 'src/other.js' }), []);
+});
+
+test('a quotation takes the passage whose likely sentences add up, with what they refer to', () => {
+  const sources = [
+    readOf('Alone.', /./),
+    readOf('Use `size`. It is 10.\n\nThis long sentence in between is about something else altogether.\n\nOr 20.', /./),
+  ];
+  const shares = { 'Alone.': 0.4, 'It is 10.': 0.3, 'Or 20.': 0.29 };
+  const ranked = sources
+    .flatMap((source) => source.reading.units.map((unit) => ({ source, unit, probability: shares[unit.text] ?? 0 })))
+    .sort((a, b) => b.probability - a.probability);
+  assert.equal(excerptText(bestQuotation(ranked)), 'Use `size`. It is 10.\nOr 20.');
 });
 
 test('a quotation marks its gaps and fences its code', () => {

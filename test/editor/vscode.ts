@@ -22,6 +22,8 @@ interface Options {
   extensions?: string[];
   settings?: object;
   deviceScaleFactor?: number;
+  /** Folders open in Restricted Mode. */
+  untrusted?: boolean;
 }
 
 const { name, version } = manifest;
@@ -36,6 +38,7 @@ const quiet = {
   'json.schemaDownload.enable': false,
   'npm.fetchOnlinePackageInfo': false,
   'remote.autoForwardPorts': false,
+  'security.workspace.trust.startupPrompt': 'never',
   'telemetry.telemetryLevel': 'off',
   'typescript.disableAutomaticTypeAcquisition': true,
   'workbench.colorTheme': 'Dark Modern',
@@ -67,7 +70,8 @@ export async function startVSCode(options: Options = {}): Promise<VSCode> {
     '--disable-update-check',
   ];
   if (vsix) execFileSync(node, [...common, `--install-extension=${vsix}`], { env, stdio: 'pipe' });
-  const serve = ['--bind-addr=127.0.0.1:0', '--auth=none', '--disable-proxy', '--disable-workspace-trust'];
+  const serve = ['--bind-addr=127.0.0.1:0', '--auth=none', '--disable-proxy'];
+  if (!options.untrusted) serve.push('--disable-workspace-trust');
   const server = spawn(node, [...common, ...serve], { env, detached: true, stdio: ['ignore', 'pipe', 'inherit'] });
   const killServer = (): unknown => server.exitCode === null && process.kill(-server.pid!, 'SIGKILL');
   process.once('exit', killServer);

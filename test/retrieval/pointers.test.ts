@@ -5,9 +5,13 @@ import { passageOf } from '../support/standIns.ts';
 
 const saved = passageOf('one\ntwo\nthree', { path: 'a.js' });
 const unsaved = passageOf('four', { path: 'a.js', startLine: 5, endLine: 5 });
+const readmes = [
+  passageOf('<div>\n\tOur sponsor makes the best tea\n</div>\n\n> Pool keeps sockets open.', { path: 'README.md' }),
+  passageOf('part', { path: 'part/README.md' }),
+];
 const reader = {
-  readmes: () => [passageOf('intro', { path: 'README.md' }), passageOf('part', { path: 'part/README.md' })],
-  passagesOfFile: (_, path) => (path === 'a.js' ? [saved] : []),
+  readmes: () => readmes,
+  passagesOfFile: (_, path) => [saved, ...readmes].filter((passage) => passage.path === path),
   packageOf() {},
 };
 const editor = { root: '/project', path: 'a.js', text: '', cursorLine: 1, selection: { startLine: 2, endLine: 2 } };
@@ -30,7 +34,7 @@ test('"this" means the selection, the cursor, the file or the project, as the qu
     scope: { path: 'a.js' },
     summary: false,
   });
-  assert.deepEqual((await pointed('What does this project do?')).pinned, ['intro']);
+  assert.deepEqual((await pointed('What does this project do?')).pinned, ['> Pool keeps sockets open.']);
   assert.deepEqual((await pointed('What does this project do?', { scope: { path: 'part' } })).pinned, ['part']);
 });
 

@@ -49,3 +49,11 @@ test('every word lies in a unit whose lines hold it', () => {
     { seed: 1 },
   );
 });
+
+test("a full stop in a link's text ends no sentence, and a hard break leaves no backslash", () => {
+  const units = splitUnits({ text: 'Type: `a`\\\nDefault: 1. [Read more.](#more)', startLine: 1, kind: 'prose' });
+  assert.deepEqual(
+    units.map(({ text }) => text),
+    ['Type: `a` Default: 1.', 'Read more.'],
+  );
+});
