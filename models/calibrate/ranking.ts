@@ -14,7 +14,7 @@ const wordSignals =
   'keywords carriedKeywords defines length coverage titleCoverage headingAsked longestRun source config changelog policy example test'.split(
     ' ',
   );
-const fusedSignals = [...wordSignals, 'dense', 'neutral', 'clues'];
+const fusedSignals = [...wordSignals, 'dense', 'neutral'];
 const penalty = 3;
 
 /** Changes the loaded calibration in place, since each stage is fitted on what the one before it passes on. */

@@ -62,9 +62,9 @@ export function gatherCandidates(
   return passages.map((passage, index) => {
     const clueMatches = clueCosines.map((matches) => matches[index]!);
     const signals: Signals = {
-      dense: dense[index]!,
+      // One false memory pulls a whole description's vector astray, so its clues take that vector's place.
+      dense: query.clues.length > 0 && query.route ? combineClues(query.clues, clueMatches) : dense[index]!,
       neutral: neutral[index]!,
-      clues: query.clues.length > 0 && query.route ? combineClues(query.clues, clueMatches) : neutral[index]!,
       keywords: ownShare(passage.id),
       carriedKeywords: carriedShare(passage.id),
       defines: Number(defining.has(passage.id)),
