@@ -76,7 +76,8 @@ export async function attempt(read: Read): Promise<Attempt> {
   const { sentences, signals } = await respond(context, {
     request: labelled,
     retrieval,
-    openWriter: () => chooseWriter(context),
+    // As an unknown generator, it is never passed over for the quotation.
+    openWriter: async () => ({ ...(await chooseWriter(context)), calibrated: false }),
     onEvent() {},
     stats: emptyStats(),
     signal,
@@ -94,7 +95,8 @@ export function fitAnswers(attempts: Attempt[]): void {
     attempts.map(({ labelled, quoted, confidence, generated }) => {
       if (confidence < threshold) return { labelled, answer: undefined };
       const needed = Math.max(threshold, confidence * thresholds.wording);
-      return { labelled, answer: generated && answerConfidence(generated.signals) >= needed ? generated.text : quoted };
+      const isWorded = generated && confidence >= thresholds.writing && answerConfidence(generated.signals) >= needed;
+      return { labelled, answer: isWorded ? generated.text : quoted };
     });
   const isSafe = (threshold: number): boolean => scoreAnswers(replies(threshold)).misleading.value <= maxMisleading;
   thresholds.abstain = Array.from({ length: 100 }, (_, percent) => percent / 100).find(isSafe) ?? 1;

@@ -26,6 +26,8 @@ export interface Grounds {
   quotable?: Excerpt;
   /** That the quotation would be right. */
   confidence: number;
+  /** Our small generator would hardly ever improve on the quotation. */
+  isBestQuoted: boolean;
   /** Absent for a summary, which has no right words. */
   findings?: Findings;
 }
@@ -37,7 +39,7 @@ export interface Findings {
 }
 
 /** In characters. */
-const openingBudget = 480;
+const openingBudget = 320;
 
 /** `sources` have their extractions, and there is at least one. */
 export function questionGrounds(query: Query, sources: Source[], asked: Asked): Grounds {
@@ -52,6 +54,7 @@ export function questionGrounds(query: Query, sources: Source[], asked: Asked): 
     hint: confidence >= thresholds.hint ? guess : noHint,
     quotable,
     confidence,
+    isBestQuoted: confidence < thresholds.writing,
     findings: { ranked, answers, signals },
   };
 }
@@ -64,5 +67,7 @@ export function summaryGrounds({ candidates }: Retrieval): Grounds {
     .sort((a, b) => a.passage.startLine - b.passage.startLine);
   const excerpts = wholeEvidence(subject, promptBudget * 1.5);
   const [opening = excerpts[0]] = wholeEvidence(subject, openingBudget);
-  return { excerpts, quotable: opening?.passage.kind === 'prose' ? opening : undefined, confidence: 1 };
+  const quotable = opening?.passage.kind === 'prose' ? opening : undefined;
+  // A README's introduction or a name's entry is a summary already. The editor's text, whose ids are negative, is not.
+  return { excerpts, quotable, confidence: 1, isBestQuoted: quotable !== undefined && quotable.passage.id >= 0 };
 }

@@ -56,13 +56,15 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   const threshold = guard === 'off' || summary ? 0 : (context.settings.abstainThreshold ?? thresholds.abstain);
   if (first.excerpts.length === 0 || first.confidence < threshold) return response;
 
+  const writer = (response.writer = await turn.openWriter());
+  if (writer.calibrated && guard !== 'off' && first.isBestQuoted) return quoting(response, first);
+
   let grounds = first;
   const retrieveFor = async (draft: string): Promise<Grounds | undefined> => {
     const fresh = await freshGrounds(context, turn, sources, draft);
     if (!fresh || fresh.confidence <= first.confidence) return undefined;
     return (grounds = fresh);
   };
-  const writer = (response.writer = await turn.openWriter());
   const sentences = compose({
     writer,
     verifier: required(await context.networks.encoder('verifier')),
@@ -94,8 +96,11 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
     if (claim.verdict === 'supported') response.cited.push(...checked.cited);
     onEvent({ type: 'sentence', claim });
   }
-  const { quotable, confidence } = grounds;
-  if (response.sentences.length > 0 || guard === 'off' || !quotable) return response;
+  return response.sentences.length > 0 || guard === 'off' ? response : quoting(response, grounds);
+}
+
+function quoting(response: Response, { quotable, confidence }: Grounds): Response {
+  if (!quotable) return response;
   return { ...response, sentences: [quotedClaim(quotable)], cited: [quotable], quoted: true, confidence };
 }
 
