@@ -23,6 +23,7 @@ import { chooseWriter, type Writer } from './writer.ts';
 const greeting =
   /^\s*(hi|hello|hey|thanks|thank you|good (morning|afternoon|evening)|help)( there| footnote)?[\s!.?]*$/i;
 const hint = 'Ask about this workspace: what an option defaults to, how to do something, or what an error means.';
+const refused = 'The generator says that the passages found do not answer this.';
 
 /** The reranker's log-odds from which a passage most likely answers. */
 const promisingLogit = 2;
@@ -94,9 +95,10 @@ async function askOne(
   };
   const elapsed = (): number => Math.round(performance.now() - started);
   if (sentences.length === 0) {
+    const isUnguarded = (request.guard ?? context.settings.guard) === 'off';
     return {
       ...common,
-      answer: notFound(retrieval, progress, context.workspace.reader()),
+      answer: isUnguarded && response.writer ? refused : notFound(retrieval, progress, context.workspace.reader()),
       caveats: notSearched(request, progress),
       ms: elapsed(),
     };

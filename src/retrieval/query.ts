@@ -6,7 +6,7 @@ import type { IndexReader } from '../store/reader.ts';
 import { classify, classSignals } from './classifier.ts';
 import { readDescription, type Description } from './clues.ts';
 import { readPastedError, type PastedError } from './pastedError.ts';
-import { embedQuestion, maxEarlierTurns, route, turnsLeanedOn, type Route } from './routing.ts';
+import { embedQuestion, maxEarlierTurns, refersBack, route, turnsLeanedOn, type Route } from './routing.ts';
 import { asMeant, correctSpelling, type Spelling } from './spelling.ts';
 import { writtenForm } from './spoken.ts';
 import { tellingWords } from './words.ts';
@@ -23,8 +23,6 @@ export interface Query extends Wording, Spelling {
 
 /** In characters; about what the reranker reads of a question. */
 const maxModelLength = 480;
-/** What tells a follow-up while there is no encoder to ask. */
-const refersBack = /^\W*(and|but|what about|how about)\b|\b(it|its|that|them|those)\b/i;
 
 export function checkQuestion({ question }: Question): void {
   if (!question.trim()) throw new FootnoteError('bad-input', 'The question is empty. Type what you want to know.');
@@ -52,7 +50,7 @@ export async function understand(
     )
     .map(asMeant);
   if (!encoder) {
-    const earlier = refersBack.test(spelling.text) ? history.slice(-1) : [];
+    const earlier = refersBack(spelling.text) ? history.slice(-1) : [];
     return { ...wording, ...spelling, earlier, clueVectors: [] };
   }
 

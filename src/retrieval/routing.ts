@@ -7,8 +7,12 @@ import type { PassageClass } from '../protocol/places.ts';
 const maxQuestionTokens = 128;
 const maxEarlierTokens = 64;
 export const maxEarlierTurns = 3;
-/** Below a half, because a needless earlier turn costs less than a missing one. */
-const followUpThreshold = 0.3;
+/** The head takes many a short question for a follow-up, so without a word that points back it must be all but sure. */
+const followUpThresholds = { refersBack: 0.3, plain: 0.97 };
+
+export function refersBack(question: string): boolean {
+  return /^\W*(and|but|what about|how about)\b|\b(it|its|that|them|those)\b/i.test(question);
+}
 
 /** The tokens between the control token and the last [SEP]; the last turn starts at `turnStart`. */
 export function questionTokens(
@@ -44,8 +48,10 @@ export async function embedQuestion(
 export async function turnsLeanedOn(encoder: EncoderNetwork, history: string[], text: string): Promise<string[]> {
   const earlier: string[] = [];
   for (const turn of history.slice(-maxEarlierTurns).reverse()) {
-    const { state } = await embedQuestion(encoder, null, [turn], earlier[0] ?? text);
-    if (sigmoid(linear(encoder, 'follow_up', state)[0]!) < followUpThreshold) break;
+    const later = earlier[0] ?? text;
+    const { state } = await embedQuestion(encoder, null, [turn], later);
+    const threshold = followUpThresholds[refersBack(later) ? 'refersBack' : 'plain'];
+    if (sigmoid(linear(encoder, 'follow_up', state)[0]!) < threshold) break;
     earlier.unshift(turn);
   }
   return earlier;
