@@ -27,7 +27,8 @@ function nodeBundle(source: string, name: string): BuildOptions {
 }
 
 const bundles: Record<string, BuildOptions> = {
-  extension: nodeBundle('src/extension/main.ts', 'extension'),
+  // Most of activation is parsing this file.
+  extension: { ...nodeBundle('src/extension/main.ts', 'extension'), minify: true },
   cli: nodeBundle('src/cli/main.ts', 'cli'),
   engine: nodeBundle('src/engine/main.ts', 'engine'),
   indexWorker: nodeBundle('src/engine/indexWorker.ts', 'indexWorker'),

@@ -1,9 +1,11 @@
 /** Rewrites Markdown from files and models for another renderer: the same words and code, with no link, image or HTML. */
 import markdownIt, { type Token } from 'markdown-it';
 
-const parser = markdownIt({ html: false }).disable(['reference', 'table']);
+/** Made on first use, which keeps it out of activation. */
+let parser: ReturnType<typeof markdownIt> | undefined;
 
 export function inertMarkdown(text: string): string {
+  parser ??= markdownIt({ html: false }).disable(['reference', 'table']);
   const blocks: string[] = [];
   let bullet = '';
   for (const token of parser.parse(text, {})) {

@@ -19,6 +19,8 @@ type Outcome = 'class' | 'folder' | 'list' | { result: SearchResult; beside: boo
 
 const top = 20;
 const rerankAfterMs = 250;
+/** Opening a file holds up the window, which must not happen between two keystrokes. */
+const previewAfterMs = 200;
 const buttons = {
   class: { iconPath: new vscode.ThemeIcon('symbol-class'), tooltip: 'Filter by Class' },
   folder: { iconPath: new vscode.ThemeIcon('folder'), tooltip: 'Filter by Folder' },
@@ -81,7 +83,8 @@ async function showPicker(engine: Engine, citations: Citations, request: SearchR
   });
   picker.placeholder = 'Describe what you are looking for, or type a name';
   let searching = new AbortController();
-  let previewed = Promise.resolve();
+  let previewed: Promise<unknown> = Promise.resolve();
+  let isOpen = true;
 
   async function search(question: string): Promise<void> {
     request.question = question;
@@ -109,9 +112,11 @@ async function showPicker(engine: Engine, citations: Citations, request: SearchR
   picker.onDidChangeValue(search);
   picker.onDidChangeActive(([item]) => {
     // One at a time, and only while it is still the active one. A file that has gone is reported on accepting it.
-    previewed = previewed
+    previewed = Promise.all([previewed, pause(previewAfterMs)])
       .then(() =>
-        item?.result && picker.activeItems[0] === item ? citations.open(item.result, { glance: true }) : undefined,
+        isOpen && item?.result && picker.activeItems[0] === item
+          ? citations.open(item.result, { glance: true })
+          : undefined,
       )
       .catch(() => {});
   });
@@ -126,6 +131,7 @@ async function showPicker(engine: Engine, citations: Citations, request: SearchR
   void search(request.question);
 
   const outcome = await promise;
+  isOpen = false;
   searching.abort();
   picker.dispose();
   await previewed;
