@@ -110,6 +110,6 @@ export function fitAnswers(attempts: Attempt[]): void {
   }
 }
 
-export function groundsOf({ context, retrieval }: Read): Grounds {
+function groundsOf({ context, retrieval }: Read): Grounds {
   return questionGrounds(retrieval.query, retrieval.candidates, askedOf(context, retrieval));
 }

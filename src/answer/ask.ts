@@ -3,7 +3,7 @@ import { softmax } from '../inference/heads.ts';
 import type { Answer, AnswerStats, AskEvent, AskRequest } from '../protocol/answers.ts';
 import type { IndexProgress } from '../protocol/status.ts';
 import { required, type Context } from '../retrieval/context.ts';
-import { describeQuery } from '../retrieval/query.ts';
+import { checkQuestion, describeQuery } from '../retrieval/query.ts';
 import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
 import { searchResults } from '../retrieval/search.ts';
 import { asMeant } from '../retrieval/spelling.ts';
@@ -34,6 +34,7 @@ export async function ask(
   onEvent: (event: AskEvent) => void,
   signal: AbortSignal,
 ): Promise<Answer> {
+  checkQuestion(request);
   const parts = questionParts(request.question);
   const answers: Answer[] = [];
   for (const [at, question] of parts.entries()) {

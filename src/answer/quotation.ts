@@ -14,26 +14,25 @@ const maxFilledWords = 8;
 
 /** The few units of one passage that are likeliest to hold the answer. */
 export function bestQuotation(ranked: RankedUnit[]): Excerpt {
-  const quotations = Array.from(
-    Map.groupBy(ranked, ({ source }) => source),
-    ([source, options]) => {
-      const all = source.reading.units;
-      const kept: ScoredUnit[] = [];
-      for (const { unit, probability } of options) {
-        const added = withReferents(unit, all).filter((other) => !kept.includes(other));
-        const words = wordsIn(added);
-        const cost = unit.kind === 'code' ? minCodeShare : wordCost * Math.max(words, 5);
-        if (kept.length === 0 || (wordsIn(kept) + words <= maxWords && probability >= cost)) kept.push(...added);
-      }
-      const units = withShortGapsFilled(kept, all);
-      const probability = options.reduce(
-        (sum, option) => sum + (units.includes(option.unit) ? option.probability : 0),
-        0,
-      );
-      return { excerpt: { ...source, units }, probability };
-    },
-  );
+  const quotations = [...Map.groupBy(ranked, ({ source }) => source).values()].map((options) => {
+    const excerpt = quotationFrom(options);
+    const quoted = options.filter(({ unit }) => excerpt.units.includes(unit));
+    return { excerpt, probability: quoted.reduce((sum, { probability }) => sum + probability, 0) };
+  });
   return quotations.reduce((best, other) => (other.probability > best.probability ? other : best)).excerpt;
+}
+
+/** `options` are the units of one passage, likeliest first. */
+function quotationFrom(options: RankedUnit[]): Excerpt {
+  const { source } = options[0]!;
+  const kept: ScoredUnit[] = [];
+  for (const { unit, probability } of options) {
+    const added = withReferents(unit, source.reading.units).filter((other) => !kept.includes(other));
+    const words = wordsIn(added);
+    const cost = unit.kind === 'code' ? minCodeShare : wordCost * Math.max(words, 5);
+    if (kept.length === 0 || (wordsIn(kept) + words <= maxWords && probability >= cost)) kept.push(...added);
+  }
+  return { ...source, units: withShortGapsFilled(kept, source.reading.units) };
 }
 
 function withShortGapsFilled(kept: ScoredUnit[], all: ScoredUnit[]): ScoredUnit[] {

@@ -33,7 +33,7 @@ export async function chooseWriter(
   return localWriter(required(await networks.decoder()), mode);
 }
 
-export function localWriter(decoder: DecoderNetwork, wantedMode: GenerationMode): Writer {
+function localWriter(decoder: DecoderNetwork, wantedMode: GenerationMode): Writer {
   const mode = decoder.hasUnit ? wantedMode : 'base';
   return {
     get device() {

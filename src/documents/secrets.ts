@@ -26,14 +26,15 @@ export async function findSecrets(text: string): Promise<Range[]> {
 
 /** A name that ends in "password" or the like, given a literal with letters and digits in it. */
 const assignment =
-  /(?<=(?:password|passwd|secret|api[-_]?key|access[-_]?key|auth[-_]?token)['"]? {0,3}(?::=|=>|[:=]) {0,3})(?:(['"])[^\s'"]{8,200}\1|[^\s'"(.,;]{8,200}$)/gim;
+  /((?:password|passwd|secret|api[-_]?key|access[-_]?key|auth[-_]?token)['"]? {0,3}(?::=|=>|[:=]) {0,3})(?:(['"])[^\s'"]{8,200}\2|[^\s'"(.,;]{8,200}$)/gim;
 
 /** Passwords have no pattern of their own, so these are told by what they are assigned to. */
 export function assignedSecrets(text: string): Range[] {
-  return Array.from(text.matchAll(assignment)).flatMap(({ 0: literal, 1: quote = '', index }): Range[] => {
-    const value = literal.slice(quote.length, literal.length - quote.length);
+  return Array.from(text.matchAll(assignment)).flatMap(({ 0: all, 1: name = '', 2: quote = '', index }): Range[] => {
+    const value = all.slice(name.length + quote.length, all.length - quote.length);
+    const start = index + name.length + quote.length;
     const isSecret = /\d/.test(value) && /[a-z]/i.test(value) && !placeholder.test(value);
-    return isSecret ? [[index + quote.length, index + quote.length + value.length]] : [];
+    return isSecret ? [[start, start + value.length]] : [];
   });
 }
 

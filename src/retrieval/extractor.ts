@@ -38,9 +38,9 @@ export async function extract(
 ): Promise<Extraction[]> {
   const { tokenizer, width } = extractor;
   const { ids, lengths } = extractorPassage(tokenizer, passage, units);
-  const end = tokenizer.special('</s>');
-  const head = [tokenizer.special('<s>'), ...question, end, end];
-  const hidden = await extractor.run([...head, ...ids, end]);
+  const separator = tokenizer.special('</s>');
+  const head = [tokenizer.special('<s>'), ...question, separator, separator];
+  const hidden = await extractor.run([...head, ...ids, separator]);
   const read = (name: string, position: number): Float32Array =>
     linear(extractor, name, hidden.subarray(position * width, (position + 1) * width));
   const nowhere = read('span', 0)[0]!;
@@ -61,7 +61,7 @@ export async function extract(
   });
 }
 
-/** P(span) = P(start) P(end | start), and each start keeps only its likeliest end. */
+/** A span has the probability of its start, which keeps only its likeliest end. */
 function spansIn(tokenizer: Tokenizer, tokens: Token[], total: number): Extraction['spans'] {
   const textOf = (from: number, to?: number): string => tokenizer.decode(tokens.slice(from, to).map(({ id }) => id));
   return tokens.flatMap(({ start }, first) => {
