@@ -2,7 +2,7 @@
 import type { Asked } from '../../bench/inProcess.ts';
 import { isRight, scoreAnswers, type Reply } from '../../bench/scoring.ts';
 import { emptyStats } from '../../src/answer/ask.ts';
-import { answerConfidence, thresholds } from '../../src/answer/confidence.ts';
+import { answerConfidence, mayReplaceQuotation, thresholds } from '../../src/answer/confidence.ts';
 import { maxSources, type Source } from '../../src/answer/evidence.ts';
 import { questionGrounds, type Grounds } from '../../src/answer/grounds.ts';
 import { quotedClaim } from '../../src/answer/quotation.ts';
@@ -94,8 +94,10 @@ export function fitAnswers(attempts: Attempt[]): void {
   const replies = (threshold: number): Reply[] =>
     attempts.map(({ labelled, quoted, confidence, generated }) => {
       if (confidence < threshold) return { labelled, answer: undefined };
-      const needed = Math.max(threshold, confidence * thresholds.wording);
-      const isWorded = generated && confidence >= thresholds.writing && answerConfidence(generated.signals) >= needed;
+      const isWorded =
+        generated &&
+        confidence >= thresholds.writing &&
+        mayReplaceQuotation(answerConfidence(generated.signals), confidence, threshold);
       return { labelled, answer: isWorded ? generated.text : quoted };
     });
   const isSafe = (threshold: number): boolean => scoreAnswers(replies(threshold)).misleading.value <= maxMisleading;

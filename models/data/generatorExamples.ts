@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { literalPattern } from '../../bench/scoring.ts';
 import {
   excerptText,
+  listMarker,
   promptBudget,
   selectEvidence,
   titleOf,
@@ -95,7 +96,7 @@ function questionLessons(collection: Collection, index: number): Lesson[] {
 function inOwnWords(best: RankedUnit): string | undefined {
   const { passage, units } = selectEvidence([best], 0)[0]!;
   const sentences = units.length > 2 ? [best.unit] : units;
-  const text = sentences.map((unit) => unit.text.replace(/^([-*+]|\d+[.)]) /, '')).join(' ');
+  const text = sentences.map((unit) => unit.text.replace(listMarker, '')).join(' ');
   if (sentences.some(({ kind }) => kind === 'code' || kind === 'row') || text.length > maxOwnWordsLength)
     return undefined;
   const heading = passage.trail.at(-1)?.replaceAll('`', '') ?? '';

@@ -58,6 +58,11 @@ export function answerConfidence(signals: Signals): number {
   return sigmoid(weigh(calibration.answer, signals));
 }
 
+/** A sentence of our own is easier to read than a quotation, but it may not be much less likely to be right. */
+export function mayReplaceQuotation(confidence: number, quotation: number, threshold: number): boolean {
+  return confidence >= Math.max(threshold, quotation * thresholds.wording);
+}
+
 export function describeConfidence(confidence: number, causes: { disagree: boolean; incomplete: boolean }): string {
   const level = confidence >= 0.8 && !causes.disagree ? 'High' : confidence >= 0.6 ? 'Moderate' : 'Low';
   const reasons = [

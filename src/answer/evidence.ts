@@ -32,7 +32,7 @@ const maxWholeBlock = 400;
 const maxUnitLength = 600;
 /** A unit with less than this share of the best one's probability stays out of the prompt, even with room. */
 const promptShare = 0.03;
-const listMarker = /^([-*+]|\d+[.)]) /;
+export const listMarker = /^([-*+]|\d+[.)]) /;
 const leansOnPrevious = /^(it|its|this|these|that|they|otherwise|however|defaults?)\b/i;
 
 export function readCandidates(candidates: Candidate[]): Source[] {
@@ -81,8 +81,8 @@ function withSurroundings(unit: ScoredUnit, units: ScoredUnit[]): ScoredUnit[] {
 
 /** What a unit cannot be read without: a row's header, the sentence that opens its list item, a pronoun's subject. */
 export function withReferents(unit: ScoredUnit, units: ScoredUnit[]): ScoredUnit[] {
-  const before = blockOf(unit, units.slice(0, units.indexOf(unit)));
   if (unit.kind === 'code') return [unit];
+  const before = blockOf(unit, units.slice(0, units.indexOf(unit)));
   if (unit.kind === 'row') return [...before.slice(0, 1), unit];
   const opening = unit.kind === 'item' ? [...before, unit].findLast(({ text }) => listMarker.test(text)) : undefined;
   const subject = leansOnPrevious.test(unit.text) ? before.at(-1) : undefined;

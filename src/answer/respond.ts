@@ -7,7 +7,7 @@ import { rerank } from '../retrieval/ranking.ts';
 import { retrieve, type Retrieval } from '../retrieval/retrieve.ts';
 import { asMeant } from '../retrieval/spelling.ts';
 import { compose } from './compose.ts';
-import { answerConfidence, answerSignals, thresholds } from './confidence.ts';
+import { answerConfidence, answerSignals, mayReplaceQuotation, thresholds } from './confidence.ts';
 import { maxSources, readCandidates, type Excerpt, type Source } from './evidence.ts';
 import type { Asked } from './exactCheck.ts';
 import { questionGrounds, summaryGrounds, type Grounds } from './grounds.ts';
@@ -87,8 +87,7 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
       response.signals = grounds.findings && answerSignals(grounds.findings, sentence, checked);
       if (!response.signals) response.confidence = claim.support;
       else if (writer.calibrated) response.confidence = answerConfidence(response.signals);
-      // A sentence of our own is easier to read than a quotation, but it may not be much less likely to be right.
-      if (threshold > 0 && response.confidence < Math.max(threshold, grounds.confidence * thresholds.wording)) break;
+      if (threshold > 0 && !mayReplaceQuotation(response.confidence, grounds.confidence, threshold)) break;
       // The model was fitted on supported sentences only.
       if (claim.verdict !== 'supported') response.confidence *= claim.support;
     }

@@ -1,5 +1,6 @@
 /** Splits Markdown into the claims that are checked one by one: sentences, list items and code blocks. */
 import { sentenceSpans } from '../retrieval/units.ts';
+import { listMarker } from './evidence.ts';
 import { answerMark } from './prompt.ts';
 import type { Piece } from './writer.ts';
 
@@ -49,7 +50,7 @@ export function joinClaims(claims: { text: string }[]): string {
   const gapBefore = (text: string, previous: string): string => {
     // A quotation starts with its heading in bold.
     if (text.startsWith('**')) return '\n\n';
-    return isCodeBlock(text) || /^([-*+]|\d+[.)]) /.test(text) || previous.endsWith('```') ? '\n' : ' ';
+    return isCodeBlock(text) || listMarker.test(text) || previous.endsWith('```') ? '\n' : ' ';
   };
   return claims.map(({ text }, at) => (at === 0 ? '' : gapBefore(text, claims[at - 1]!.text)) + text).join('');
 }
