@@ -34,7 +34,7 @@ export async function searchWorkspace(
   citations: Citations,
   initial: SearchRequest,
 ): Promise<SearchRequest | undefined> {
-  const request = { ...initial, top };
+  const request = { ...initial, top, typing: true };
   const origin = vscode.window.activeTextEditor;
   const wasAt = origin && { viewColumn: origin.viewColumn, selection: origin.selection };
   const tabsBefore = new Set(vscode.window.tabGroups.activeTabGroup.tabs);

@@ -29,6 +29,8 @@ export interface SearchRequest extends Question {
   top?: number;
   /** `keywords` loads no model; `fused` adds vectors; `reranked` is the default. */
   depth?: 'keywords' | 'fused' | 'reranked';
+  /** The last word may be unfinished. */
+  typing?: boolean;
 }
 
 export interface SearchResult extends Quotation {

@@ -1,13 +1,18 @@
 /** Search as the shells see it. */
 import type { SearchRequest, SearchResponse, SearchResult } from '../protocol/search.ts';
 import type { Context } from './context.ts';
-import { describeQuery } from './query.ts';
+import { checkQuestion, describeQuery } from './query.ts';
 import { defaultTop, retrieve, type Retrieval } from './retrieve.ts';
 import { placeOf } from './spans.ts';
+import { withLastWordFinished } from './spelling.ts';
 
 export async function search(context: Context, request: SearchRequest, signal: AbortSignal): Promise<SearchResponse> {
   const started = performance.now();
-  const retrieval = await retrieve(context, request, signal);
+  checkQuestion(request);
+  const question = request.typing
+    ? withLastWordFinished(request.question, context.workspace.reader())
+    : request.question;
+  const retrieval = await retrieve(context, { ...request, question }, signal);
   return {
     results: searchResults(retrieval, request.top ?? defaultTop),
     ...describeQuery(retrieval.query),

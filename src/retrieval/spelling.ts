@@ -1,4 +1,4 @@
-/** Corrects typos against the workspace's own words, and failing that against common English ones. */
+/** Mends typos and unfinished words with the workspace's own words, and failing that with common English ones. */
 import englishWords from 'an-array-of-english-words' with { type: 'json' };
 import { distance } from 'fastest-levenshtein';
 import type { Tokenizer } from '../inference/networks.ts';
@@ -44,12 +44,22 @@ export function asMeant({ text, corrections }: Spelling): string {
   return corrections.reduce((sofar, { typed, corrected }) => sofar.replace(`${typed} ${corrected}`, corrected), text);
 }
 
+/** The last word, or the last part of a name, is finished as the workspace most often does, unless it is whole already. */
+export function withLastWordFinished(text: string, reader: Vocabulary): string {
+  const start = /\p{Lu}?\p{Ll}{2,}$/u.exec(text.slice(-40))?.[0].toLowerCase();
+  if (!start || reader.passageFrequency(start) > 0 || (start.length > 4 && englishWords.includes(start))) return text;
+  const finished = commonest(reader.vocabulary(start[0]!).filter(({ word }) => word.startsWith(start)));
+  return text + (finished?.slice(start.length) ?? '');
+}
+
+function commonest(words: { word: string; passages: number }[]): string | undefined {
+  return words.filter(({ passages }) => passages > 0).sort((a, b) => b.passages - a.passages)[0]?.word;
+}
+
 function nearestWord(word: string, reader: Vocabulary, commonness: (word: string) => number): string | undefined {
   const edits = singleEdits(word);
   // The second letter leads the word when the first was typed by mistake or out of turn.
   const known = [...new Set(word.slice(0, 2))].flatMap((initial) => reader.vocabulary(initial));
-  const commonest = (words: { word: string; passages: number }[]): string | undefined =>
-    words.filter(({ passages }) => passages > 0).sort((a, b) => b.passages - a.passages)[0]?.word;
   const common = Array.from(edits, (edit) => ({ word: edit, passages: commonness(edit) }));
   return (
     commonest(known.filter((entry) => edits.has(entry.word))) ??

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { combineClues } from '../../src/retrieval/clues.ts';
 import { checkQuestion, readWording } from '../../src/retrieval/query.ts';
-import { correctSpelling } from '../../src/retrieval/spelling.ts';
+import { correctSpelling, withLastWordFinished } from '../../src/retrieval/spelling.ts';
 import { possibleNames } from '../../src/retrieval/words.ts';
 
 const names = ['--save-dev', 'package.json', 'timeout', 'connection', 'retryy', 'configuration', 'callback'];
@@ -60,6 +60,14 @@ test('typos are corrected beside the typed word, and names never', () => {
   assert.equal(correct('confugiration'), 'confugiration configuration');
   for (const kept of ['retryy', 'fallback', '`timout`', 'timOut', '--timout', 'a.timout', 'timout_ms', 'timout()'])
     assert.equal(correct(kept), kept);
+});
+
+test('a half-typed last word is finished, and a whole one is left', () => {
+  const finish = (text) => withLastWordFinished(text, reader);
+  assert.equal(finish('the timeo'), 'the timeout');
+  assert.equal(finish('maxConnec'), 'maxConnection');
+  for (const kept of ['timeo ', 'timeo?', 'timeo now', 'connect', 'timeout', 'zzz', ''])
+    assert.equal(finish(kept), kept);
 });
 
 test('any text can be read, and a plain question is left as it is', () => {
