@@ -2,13 +2,14 @@
 import type { Answer, Note } from '../src/protocol/answers.ts';
 import type { AskTurn } from '../src/protocol/view.ts';
 import { count, Footnotes, notChecked, wrongOnPurpose } from '../src/protocol/wording.ts';
-import { footnoteList, opener, placeName } from './citations.ts';
+import { footnoteList, fullLabel, opener, placeName } from './citations.ts';
 import { runningText, verdictList } from './claims.ts';
 import { button, fold, icon, link, remark } from './controls.ts';
 import { element, type Section } from './dom.ts';
 import { send } from './host.ts';
-import { noteText } from './richText.ts';
+import { noteText, richText } from './richText.ts';
 
+const quotedLabel = 'Quoted from the workspace:';
 const noteIcons: Record<Note['kind'], string> = {
   warning: 'warning',
   disagreement: 'git-compare',
@@ -23,7 +24,7 @@ export function answerText({ answer, guard, draft, sentences = answer?.sentences
     return [remark('circle-slash', element('p', { class: 'abstention' }, answer.answer))];
   const footnotes = new Footnotes(sentences);
   return [
-    answer?.quoted && element('p', { class: 'muted' }, 'Quoted from the workspace:'),
+    answer?.quoted && element('p', { class: 'muted' }, quotedLabel),
     sentences.length > 0 && runningText(sentences, footnotes, guard !== 'off'),
     // A greeting's reply has no sentences to check.
     sentences.length === 0 && answer && element('p', { class: 'answer' }, answer.answer),
@@ -53,6 +54,25 @@ export function answerSections(turn: AskTurn): Section[] {
       ),
     withheldSection(turn.id, answer),
   ];
+}
+
+/** The answer without its markup, and what a reader would see around it. */
+export function spokenAnswer(answer: Answer, guard: AskTurn['guard']): string {
+  const text = richText(answer.answer).textContent;
+  if (answer.outcome === 'abstained') return text;
+  const isDoubted = guard === 'flag' && answer.sentences.some((claim) => claim.verdict !== 'supported');
+  return [
+    answer.mode === 'anti-expert' && wrongOnPurpose,
+    isDoubted && 'Parts of this answer are not supported.',
+    answer.quoted && quotedLabel,
+    text,
+    ...new Footnotes(answer.sentences).quotations.map((quotation) => `From ${fullLabel(quotation)}.`),
+    ...answer.notes.map(({ label }) => `Below: ${label}.`),
+    ...answer.caveats,
+    guard === 'off' ? notChecked : answer.confidenceNote,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function questionList(heading: string, questions: string[]): HTMLElement {

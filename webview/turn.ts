@@ -3,7 +3,7 @@ import type { Understanding } from '../src/protocol/search.ts';
 import type { Device } from '../src/protocol/settings.ts';
 import type { AskTurn, Found, Listing, SearchTurn, Turn, VerifyTurn } from '../src/protocol/view.ts';
 import { classNames, count, deviceNames, Footnotes, scopeLabel } from '../src/protocol/wording.ts';
-import { answerSections } from './answer.ts';
+import { answerSections, spokenAnswer } from './answer.ts';
 import { footnoteList } from './citations.ts';
 import { verdictList } from './claims.ts';
 import { busy, fold, link, remark } from './controls.ts';
@@ -22,10 +22,7 @@ export function turnSections(turn: Turn): Section[] {
 export function announcement(turn: Turn): string {
   if (turn.state !== 'done') return turn.error ?? 'Stopped.';
   if (turn.kind === 'verify') return verdictSummary(turn);
-  if (turn.kind === 'ask' && turn.answer) {
-    const doubted = turn.guard === 'flag' && turn.answer.sentences.some((claim) => claim.verdict !== 'supported');
-    return `${doubted ? 'Parts of this answer are not supported. ' : ''}${turn.answer.answer}`;
-  }
+  if (turn.kind === 'ask' && turn.answer) return spokenAnswer(turn.answer, turn.guard);
   return (turn.kind === 'ask' && turn.listing?.heading) || count(turn.found?.sources.length ?? 0, 'result');
 }
 
