@@ -32,7 +32,8 @@ export function registerChatParticipant(engine: Engine, extensionUri: vscode.Uri
         },
       );
       stream.markdown(`${answerMarkdown(answer, guard)}\n`);
-      new Footnotes(answer.sentences).quotations.forEach((quotation, index) => {
+      const places = answer.outcome === 'abstained' ? answer.sources : new Footnotes(answer.sentences).quotations;
+      places.forEach((quotation, index) => {
         stream.markdown(`\n${index + 1}. `);
         stream.anchor(locationOf(quotation), placeLabel(quotation));
       });

@@ -17,7 +17,10 @@ let folder: string;
 const violations: string[] = [];
 
 before(async () => {
-  vscode = await startVSCode({ extensions: [join(import.meta.dirname, 'probe')] });
+  vscode = await startVSCode({
+    extensions: [join(import.meta.dirname, 'probe')],
+    settings: { 'chat.disableAIFeatures': false },
+  });
   page = vscode.page;
   page.on('console', (message) => {
     if (/violates .*Content Security Policy/.test(message.text())) violations.push(message.text());
@@ -114,6 +117,24 @@ test('another extension can search, ask and verify, but not read an excluded fil
     sentences.map(({ verdict }: { verdict: string }) => verdict === 'supported'),
     [true, false],
   );
+});
+
+test('@footnote answers in chat, and cites its lines', async () => {
+  await runCommand(page, 'Chat: Open Chat');
+  await page.locator('.interactive-input-part .monaco-editor.focused').waitFor();
+  await page.keyboard.press('Control+Alt+Period');
+  for (const hasText of ['Other Models', 'Parrot']) {
+    const row = page.locator('.action-widget .monaco-list-row', { hasText });
+    // The menu takes no click until the pointer has moved.
+    await row.hover({ force: true });
+    await row.click();
+  }
+  await page.locator('.interactive-input-part .monaco-editor').click();
+  await page.keyboard.type(`@footnote ${portQuestion}`);
+  await page.keyboard.press('Enter');
+  const response = page.locator('.interactive-response').last();
+  await response.locator('.chat-inline-anchor-widget', { hasText: 'options.md' }).first().waitFor();
+  assert.match(await response.innerText(), /7431/);
 });
 
 test("the key bindings clash with none of VS Code's", async () => {

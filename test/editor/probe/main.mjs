@@ -23,7 +23,9 @@ export function activate() {
         version: '1',
         maxInputTokens: 4000,
         maxOutputTokens: 100,
-        capabilities: {},
+        // Chat lists no model without these.
+        isUserSelectable: true,
+        capabilities: { toolCalling: true },
       },
     ],
     provideLanguageModelChatResponse: (_model, _messages, _options, progress) => reply(progress),
