@@ -23,7 +23,7 @@ import { randomWeights } from '../src/inference/weights/randomWeights.ts';
 import type { Device } from '../src/protocol/settings.ts';
 import shapes from './gpuShapes.json' with { type: 'json' };
 
-type Role = 'encoder' | 'reranker' | 'generator';
+type Role = 'encoder' | 'reranker' | 'extractor' | 'generator';
 
 interface Result {
   output: Float32Array;
@@ -172,6 +172,7 @@ async function main(): Promise<void> {
   );
   await compare('Encoder', (device) => measureEncoder('encoder', device));
   await compare('Reranker', (device) => measureEncoder('reranker', device));
+  await compare('Extractor', (device) => measureEncoder('extractor', device));
   await compare('Generator with units, in expert mode', (device) => measureGenerator(true, device));
   await compare('Generator without units', (device) => measureGenerator(false, device));
 }

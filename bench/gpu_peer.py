@@ -63,8 +63,8 @@ def main() -> None:
     layers = parser.parse_args().layers
     hardware = torch.cuda.get_device_name() if DEVICE == "cuda" else "the CPU"
     print(f"PyTorch {torch.__version__}, Transformers {transformers.__version__}, bfloat16 on {hardware}")
-    time_encoder("encoder", layers)
-    time_encoder("reranker", layers)
+    for role in ("encoder", "reranker", "extractor"):
+        time_encoder(role, layers)
     time_generator(layers)
 
 
