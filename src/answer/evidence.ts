@@ -97,6 +97,10 @@ function lengthOf(units: ScoredUnit[]): number {
   return units.reduce((sum, unit) => sum + unitText(unit).length + 1, 0);
 }
 
+export function wordsIn(units: ScoredUnit[]): number {
+  return units.reduce((sum, unit) => sum + unitText(unit).split(/\s+/).length, 0);
+}
+
 export function unitText({ text }: { text: string }): string {
   return text.trim().slice(0, maxUnitLength);
 }

@@ -1,14 +1,16 @@
 /** The source's own words as an answer. */
+import { extname } from 'node:path';
 import type { Claim } from '../protocol/answers.ts';
-import { excerptText, unitText, withReferents, type Excerpt, type RankedUnit, type ScoredUnit } from './evidence.ts';
+import { codeStretch } from './codeStretch.ts';
+import { excerptText, withReferents, wordsIn, type Excerpt, type RankedUnit, type ScoredUnit } from './evidence.ts';
 import { citationsOf } from './guard.ts';
 import { joinClaims } from './sentences.ts';
 
 const maxWords = 45;
 /** What reading one more word costs, as a share of the chance that the answer is there. */
 const wordCost = 0.0015;
-/** Stray lines of code are hard to read, and the whole example is shown beside the answer. */
-const minCodeShare = 0.02;
+/** Beside a sentence, code is quoted only if it is this likely, since the whole example is shown with the answer. */
+const minCodeShare = 0.05;
 /** A gap this short is filled, since "…" would save nothing. */
 const maxFilledWords = 8;
 
@@ -27,7 +29,9 @@ function quotationFrom(options: RankedUnit[]): Excerpt {
   const { source } = options[0]!;
   const kept: ScoredUnit[] = [];
   for (const { unit, probability } of options) {
-    const added = withReferents(unit, source.reading.units).filter((other) => !kept.includes(other));
+    if (unit.kind === 'code' && kept.some(({ kind }) => kind === 'code')) continue;
+    const needed = unit.kind === 'code' ? codeStretch(unit, options) : withReferents(unit, source.reading.units);
+    const added = needed.filter((other) => !kept.includes(other));
     const words = wordsIn(added);
     const cost = unit.kind === 'code' ? minCodeShare : wordCost * Math.max(words, 5);
     if (kept.length === 0 || (wordsIn(kept) + words <= maxWords && probability >= cost)) kept.push(...added);
@@ -43,10 +47,6 @@ function withShortGapsFilled(kept: ScoredUnit[], all: ScoredUnit[]): ScoredUnit[
   });
 }
 
-function wordsIn(units: ScoredUnit[]): number {
-  return units.reduce((sum, unit) => sum + unitText(unit).split(/\s+/).length, 0);
-}
-
 /** It stands under its heading, which often is the name asked for. Code is fenced, and "…" marks what is left out. */
 export function quotedClaim(excerpt: Excerpt): Claim {
   const { passage, reading, units } = excerpt;
@@ -58,9 +58,10 @@ export function quotedClaim(excerpt: Excerpt): Claim {
     runs.at(-1)!.units.push(...(follows || runs.at(-1)!.units.length === 0 ? [] : [{ ...unit, text: '…' }]), unit);
   }
   const heading = passage.trail.at(-1);
+  const language = passage.kind === 'code' ? /^\.(\w+)$/.exec(extname(passage.path))?.[1] : undefined;
   const text = joinClaims([
     ...(heading ? [{ text: `**${heading}**:` }] : []),
-    ...runs.map((run) => ({ text: run.isCode ? fenced(run.units) : paragraphs(excerptText(run)) })),
+    ...runs.map((run) => ({ text: run.isCode ? fenced(run.units, language) : paragraphs(excerptText(run)) })),
   ]);
   return { text, verdict: 'supported', support: 1, citations: citationsOf(excerpt) };
 }
@@ -70,8 +71,11 @@ function paragraphs(text: string): string {
   return text.replace(/\n(?![-*+] |\||\d+[.)] )/g, '\n\n');
 }
 
-function fenced(units: ScoredUnit[]): string {
+function fenced(units: ScoredUnit[], language = ''): string {
   const indents = units.filter(({ text }) => text !== '…').map(({ text }) => text.search(/\S/));
   const margin = new RegExp(`^\\s{0,${Math.min(...indents)}}`);
-  return ['```', ...units.map(({ text }) => text.replace(margin, '')), '```'].join('\n');
+  const lines = units.map(
+    ({ text, block }, at) => (at > 0 && block !== units[at - 1]!.block ? '\n' : '') + text.replace(margin, ''),
+  );
+  return [`\`\`\`${language}`, ...lines, '```'].join('\n');
 }

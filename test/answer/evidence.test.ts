@@ -77,6 +77,19 @@ test('a quotation takes the passage whose likely sentences add up, with what the
   assert.equal(excerptText(bestQuotation(ranked)), 'Use `size`. It is 10.\nOr 20.');
 });
 
+test('quoted code is one unbroken stretch, with its comment and its language', () => {
+  const far = Array.from({ length: 14 }, (_, at) => `step(${at});`).join('\n');
+  const text = `// Doubles\n// each time.\nconst wait = 2;\n\nconst cap = 60;\n\n${far}\n\nconst other = 3;`;
+  const source = readOf(text, /./, { path: 'src/retry.js', kind: 'code' });
+  const shares = { 'const wait = 2;': 0.5, 'const other = 3;': 0.3, 'const cap = 60;': 0.2 };
+  const ranked = source.reading.units
+    .map((unit) => ({ source, unit, probability: shares[unit.text] ?? 0 }))
+    .sort((a, b) => b.probability - a.probability);
+  const claim = quotedClaim(bestQuotation(ranked));
+  assert.equal(claim.text, '```js\n// Doubles\n// each time.\nconst wait = 2;\n\nconst cap = 60;\n```');
+  assert.equal(claim.citations.length, 1);
+});
+
 test('a quotation marks its gaps and fences its code', () => {
   const excerpt = excerptOf(
     'One kept. Skipped. Two kept.\n\n```\n  if (kept) {\n    skipped()\n    kept()\n```',
