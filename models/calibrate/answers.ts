@@ -77,7 +77,7 @@ export async function attempt(read: Read): Promise<Attempt> {
     request: labelled,
     retrieval,
     // As an unknown generator, it is never passed over for the quotation.
-    openWriter: async () => ({ ...(await chooseWriter(context)), calibrated: false }),
+    writer: { ...chooseWriter(context), calibrated: false },
     onEvent() {},
     stats: emptyStats(),
     signal,

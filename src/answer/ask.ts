@@ -15,10 +15,9 @@ import { crossCheck } from './crossCheck.ts';
 import { maxSources, readCandidates } from './evidence.ts';
 import { citationsOf } from './guard.ts';
 import { notesOn } from './notes.ts';
-import { respond, type Response } from './respond.ts';
-import { scriptAnswer } from './scripts.ts';
+import { respond } from './respond.ts';
 import { joinClaims } from './sentences.ts';
-import { chooseWriter, type Writer } from './writer.ts';
+import { chooseWriter } from './writer.ts';
 
 const greeting =
   /^\s*(hi|hello|hey|thanks|thank you|good (morning|afternoon|evening)|help)( there| footnote)?[\s!.?]*$/i;
@@ -52,6 +51,7 @@ async function askOne(
 ): Promise<Answer> {
   const started = performance.now();
   const stats = emptyStats();
+  const writer = chooseWriter(context, request.mode);
   const nothing: Answer = {
     outcome: 'abstained',
     answer: hint,
@@ -65,7 +65,7 @@ async function askOne(
     choices: [],
     sources: [],
     understanding: { meaning: request.question, corrections: [], class: null, terms: [] },
-    mode: request.mode ?? context.settings.mode,
+    mode: writer.mode,
     device: 'cpu',
     ms: 0,
     stats,
@@ -77,11 +77,7 @@ async function askOne(
   stats.retrieveMs = performance.now() - started;
   onEvent({ type: 'sources', ...found });
 
-  const openWriter = (): Promise<Writer> => chooseWriter(context, request.mode);
-  const script = await scriptAnswer(request, retrieval, context.workspace);
-  const response: Response = script
-    ? { sentences: [script], withheld: [], excerpts: [], cited: [], quoted: true, confidence: 1 }
-    : await respond(context, { request, retrieval, openWriter, onEvent, stats, signal });
+  const response = await respond(context, { request, retrieval, writer, onEvent, stats, signal });
   const { sentences, withheld, cited, quoted, confidence } = response;
   const progress = context.workspace.progress();
   const common = {
@@ -91,15 +87,16 @@ async function askOne(
     confidence,
     evidence: response.excerpts.flatMap(citationsOf),
     choices: choicesFor(request, retrieval),
-    mode: response.writer?.mode ?? nothing.mode,
-    device: (response.writer ?? required(await context.networks.encoder('extractor'))).device,
+    device:
+      (stats.generatedTokens > 0 && writer.device) || required(await context.networks.encoder('extractor')).device,
   };
   const elapsed = (): number => Math.round(performance.now() - started);
   if (sentences.length === 0) {
     const isUnguarded = (request.guard ?? context.settings.guard) === 'off';
     return {
       ...common,
-      answer: isUnguarded && response.writer ? refused : notFound(retrieval, progress, context.workspace.reader()),
+      answer:
+        isUnguarded && stats.generatedTokens > 0 ? refused : notFound(retrieval, progress, context.workspace.reader()),
       caveats: notSearched(request, progress),
       ms: elapsed(),
     };

@@ -37,7 +37,7 @@ export async function* compose(
 ): AsyncIterable<CheckedSentence> {
   const { writer, verifier, prompt, asked, retrieveFor, stats, signal } = composition;
   const answerSoFar = joinClaims(written.map(({ claim }) => claim).filter(({ verdict }) => verdict === 'supported'));
-  stats.promptTokens += writer.promptLength({ ...prompt, answerSoFar });
+  stats.promptTokens += await writer.promptLength({ ...prompt, answerSoFar });
   const sentences = streamSentences(
     writer.write({ ...prompt, answerSoFar }, signal),
     writer.maxPieces,

@@ -35,7 +35,7 @@ export function remoteWriter(
     mode: 'base',
     calibrated: false,
     maxPieces: maxTokens,
-    promptLength: () => 0,
+    promptLength: () => Promise.resolve(0),
     async *write(prompt, signal) {
       const messages = chatMessages(prompt);
       const done = new AbortController();

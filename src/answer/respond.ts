@@ -12,6 +12,7 @@ import { maxSources, readCandidates, type Excerpt, type Source } from './evidenc
 import type { Asked } from './exactCheck.ts';
 import { questionGrounds, summaryGrounds, type Grounds } from './grounds.ts';
 import { quotedClaim } from './quotation.ts';
+import { scriptAnswer } from './scripts.ts';
 import { contenders, withExtractions } from './selector.ts';
 import type { Writer } from './writer.ts';
 
@@ -26,28 +27,28 @@ export interface Response {
   confidence: number;
   /** What the confidence of the first generated sentence was computed from. */
   signals?: Signals;
-  /** Absent if Footnote abstained before writing. */
-  writer?: Writer;
 }
 
 export interface Turn {
   request: AskRequest;
   retrieval: Retrieval;
-  /** Loading a generator takes seconds, so it waits until there is something to say. */
-  openWriter: () => Promise<Writer>;
+  writer: Writer;
   onEvent: (event: AskEvent) => void;
   stats: AnswerStats;
   signal: AbortSignal;
 }
 
 export async function respond(context: Context, turn: Turn): Promise<Response> {
-  const { request, retrieval, onEvent, stats, signal } = turn;
+  const { request, retrieval, writer, onEvent, stats, signal } = turn;
   const { query, summary } = retrieval;
+  const nothing: Response = { sentences: [], withheld: [], excerpts: [], cited: [], quoted: false, confidence: 0 };
+  const script = await scriptAnswer(request, retrieval, context.workspace);
+  if (script) return { ...nothing, sentences: [script], quoted: true, confidence: 1 };
+
   const extractor = required(await context.networks.encoder('extractor'));
   const asked = askedOf(context, retrieval);
   const read = contenders(retrieval.candidates);
   const sources = summary ? read : await withExtractions(extractor, query, read, signal);
-  const nothing: Response = { sentences: [], withheld: [], excerpts: [], cited: [], quoted: false, confidence: 0 };
   if (sources.length === 0) return nothing;
 
   const first = summary ? summaryGrounds(retrieval) : questionGrounds(query, sources, asked);
@@ -55,8 +56,6 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
   const guard = request.guard ?? context.settings.guard;
   const threshold = guard === 'off' || summary ? 0 : (context.settings.abstainThreshold ?? thresholds.abstain);
   if (first.excerpts.length === 0 || first.confidence < threshold) return response;
-
-  const writer = (response.writer = await turn.openWriter());
   if (writer.calibrated && guard !== 'off' && first.isBestQuoted) return quoting(response, first);
 
   let grounds = first;

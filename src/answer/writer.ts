@@ -1,5 +1,5 @@
 /** Step four: streams a generator's text for a prompt. */
-import type { DecoderNetwork } from '../inference/networks.ts';
+import type { Networks } from '../inference/networks.ts';
 import type { GenerationMode } from '../protocol/settings.ts';
 import { required, type Context } from '../retrieval/context.ts';
 import { answerMark, promptTokens, type Prompt } from './prompt.ts';
@@ -12,12 +12,12 @@ export interface Piece {
 }
 
 export interface Writer {
-  /** Where the text is generated. */
-  device: string;
+  /** Where the text is generated, unless that is with the other networks. */
+  device?: string;
   mode: GenerationMode;
   /** Its token probabilities are those that the confidence was fitted on. */
   calibrated: boolean;
-  promptLength(prompt: Prompt): number;
+  promptLength(prompt: Prompt): Promise<number>;
   write(prompt: Prompt, signal: AbortSignal): AsyncIterable<Piece>;
   /** A reply of this many pieces was cut off. */
   maxPieces: number;
@@ -25,28 +25,24 @@ export interface Writer {
 
 const maxTokens = 110;
 
-export async function chooseWriter(
-  { networks, settings, editorModel }: Context,
-  mode = settings.mode,
-): Promise<Writer> {
+export function chooseWriter({ networks, settings, editorModel }: Context, mode = settings.mode): Writer {
   if (settings.remoteGenerator) return remoteWriter(settings.remoteGenerator, settings, editorModel);
-  return localWriter(required(await networks.decoder()), mode);
+  return localWriter(networks, mode);
 }
 
-function localWriter(decoder: DecoderNetwork, wantedMode: GenerationMode): Writer {
-  const mode = decoder.hasUnit ? wantedMode : 'base';
+/** Loading the generator takes seconds, so that waits until something is written. */
+function localWriter(networks: Networks, wantedMode: GenerationMode): Writer {
+  const mode = networks.hasUnit() ? wantedMode : 'base';
   return {
-    get device() {
-      return decoder.device;
-    },
     mode,
     calibrated: mode === 'expert',
     maxPieces: maxTokens,
-    promptLength(prompt) {
-      const { context, lead } = promptTokens(decoder, prompt);
+    async promptLength(prompt) {
+      const { context, lead } = promptTokens(required(await networks.decoder()), prompt);
       return context.length + lead.length;
     },
     async *write(prompt, signal) {
+      const decoder = required(await networks.decoder());
       const marked = mode !== 'base' && prompt.answerSoFar ? `${answerMark} ${prompt.answerSoFar}` : prompt.answerSoFar;
       const { context, lead, stop } = promptTokens(decoder, { ...prompt, answerSoFar: marked });
       const request = { context, lead, mode, maxTokens, stopTokens: [stop], draftSource: context, signal };

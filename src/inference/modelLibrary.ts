@@ -95,6 +95,10 @@ export class ModelLibrary implements Networks {
     return this.network('generator', loadDecoder);
   }
 
+  hasUnit(): boolean {
+    return this.catalogue.hasUnit(this.model('generator'));
+  }
+
   /** Takes new settings. Networks are unloaded only if the device or the generator has changed. */
   async configure(settings: ModelSettings): Promise<void> {
     const previous = this.settings;
@@ -112,7 +116,7 @@ export class ModelLibrary implements Networks {
       ...(missing.some(({ isOurs, pin }) => isOurs && !pin) && { unsized: generator.name }),
       ...(missing.length === 1 && !missing[0]!.isOurs && { message: incompleteFolder(generator) }),
       generator: generator.name,
-      hasUnit: this.catalogue.hasUnit(generator),
+      hasUnit: this.hasUnit(),
       device: this.devices.current,
     };
     const problem = runtimeProblem();

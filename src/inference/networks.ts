@@ -62,4 +62,6 @@ export type EncoderRole = 'encoder' | 'reranker' | 'extractor' | 'verifier';
 export interface Networks {
   encoder(role: EncoderRole): Promise<EncoderNetwork | undefined>;
   decoder(): Promise<DecoderNetwork | undefined>;
+  /** Of the generator. It loads nothing. */
+  hasUnit(): boolean;
 }

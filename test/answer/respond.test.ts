@@ -19,9 +19,9 @@ async function run(guard, reply, abstainThreshold) {
   };
   const [events, writer] = [[], writerOf(reply)];
   const turn = {
-    request: { guard },
+    request: { guard, question: 'size?' },
     retrieval,
-    openWriter: async () => writer,
+    writer,
     onEvent: (event) => events.push(event),
     stats: emptyStats(),
   };
