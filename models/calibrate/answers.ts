@@ -7,7 +7,7 @@ import { maxSources, type Source } from '../../src/answer/evidence.ts';
 import { questionGrounds, type Grounds } from '../../src/answer/grounds.ts';
 import { quotedClaim } from '../../src/answer/quotation.ts';
 import { askedOf, respond } from '../../src/answer/respond.ts';
-import { contenders, unitSignals, withExtractions } from '../../src/answer/selector.ts';
+import { contenders, unitSignals, addExtractions } from '../../src/answer/selector.ts';
 import { joinClaims } from '../../src/answer/sentences.ts';
 import { chooseWriter } from '../../src/answer/writer.ts';
 import type { Signals } from '../../src/retrieval/linearModel.ts';
@@ -36,7 +36,8 @@ const { signal } = new AbortController();
 export async function readSources(asked: Asked): Promise<Read> {
   const retrieval = await retrieve(asked.context, { ...asked.labelled, top: maxSources }, signal);
   const extractor = (await asked.context.networks.encoder('extractor'))!;
-  const candidates = await withExtractions(extractor, retrieval.query, contenders(retrieval.candidates), signal);
+  const candidates = contenders(retrieval.candidates);
+  await addExtractions(extractor, retrieval.query, candidates, signal);
   return { ...asked, retrieval: { ...retrieval, candidates } };
 }
 

@@ -73,16 +73,18 @@ async function askOne(
   if (greeting.test(request.question)) return nothing;
 
   const retrieval = await retrieve(context, { ...request, top: maxSources }, signal);
-  const found = { sources: searchResults(retrieval, maxSources), understanding: describeQuery(retrieval.query) };
+  const understanding = describeQuery(retrieval.query);
   stats.retrieveMs = performance.now() - started;
-  onEvent({ type: 'sources', ...found });
+  onEvent({ type: 'sources', sources: searchResults(retrieval, maxSources), understanding });
 
   const response = await respond(context, { request, retrieval, writer, onEvent, stats, signal });
   const { sentences, withheld, cited, quoted, confidence } = response;
   const progress = context.workspace.progress();
   const common = {
     ...nothing,
-    ...found,
+    // The extractor has read them by now, which mends their gists.
+    sources: searchResults(retrieval, maxSources),
+    understanding,
     withheld,
     confidence,
     evidence: response.excerpts.flatMap(citationsOf),

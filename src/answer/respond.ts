@@ -13,7 +13,7 @@ import type { Asked } from './exactCheck.ts';
 import { questionGrounds, summaryGrounds, type Grounds } from './grounds.ts';
 import { quotedClaim } from './quotation.ts';
 import { scriptAnswer } from './scripts.ts';
-import { contenders, withExtractions } from './selector.ts';
+import { contenders, addExtractions } from './selector.ts';
 import type { Writer } from './writer.ts';
 
 export interface Response {
@@ -47,8 +47,8 @@ export async function respond(context: Context, turn: Turn): Promise<Response> {
 
   const extractor = required(await context.networks.encoder('extractor'));
   const asked = askedOf(context, retrieval);
-  const read = contenders(retrieval.candidates);
-  const sources = summary ? read : await withExtractions(extractor, query, read, signal);
+  const sources = contenders(retrieval.candidates);
+  if (!summary) await addExtractions(extractor, query, sources, signal);
   if (sources.length === 0) return nothing;
 
   const first = summary ? summaryGrounds(retrieval) : questionGrounds(query, sources, asked);
@@ -124,7 +124,11 @@ async function freshGrounds(
   const best = readCandidates(await rerank(reranker, query, unseen, signal)).find(({ reading }) => reading.logit > 0);
   if (!best) return undefined;
   const extractor = required(await context.networks.encoder('extractor'));
-  const [fresh] = await withExtractions(extractor, query, [{ ...best, score: before[0]!.score }], signal);
-  const grounds = questionGrounds(query, [...before, fresh!], askedOf(context, retrieval));
+  await addExtractions(extractor, query, [best], signal);
+  const grounds = questionGrounds(
+    query,
+    [...before, { ...best, score: before[0]!.score }],
+    askedOf(context, retrieval),
+  );
   return grounds.quotable!.passage === best.passage ? grounds : undefined;
 }

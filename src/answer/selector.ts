@@ -21,25 +21,18 @@ export function contenders(candidates: Candidate[]): Source[] {
 }
 
 /** Gives each unit its `extraction`, unless it has one. */
-export async function withExtractions(
+export async function addExtractions(
   extractor: EncoderNetwork,
   query: Query,
-  candidates: Source[],
+  sources: Source[],
   signal: AbortSignal,
-): Promise<Source[]> {
+): Promise<void> {
   const question = rerankerQuestion(extractor.tokenizer, query.earlier, asMeant(query));
-  const sources: Source[] = [];
-  for (const source of candidates) {
-    if (source.reading.units[0]!.extraction) {
-      sources.push(source);
-      continue;
-    }
+  for (const { passage, reading } of sources.filter(({ reading }) => !reading.units[0]!.extraction)) {
     await setImmediate(undefined, { signal });
-    const extractions = await extract(extractor, question, source.passage, source.reading.units);
-    const units = source.reading.units.map((unit, at) => ({ ...unit, extraction: extractions[at]! }));
-    sources.push({ ...source, reading: { ...source.reading, units } });
+    const extractions = await extract(extractor, question, passage, reading.units);
+    for (const [at, unit] of reading.units.entries()) unit.extraction = extractions[at];
   }
-  return sources;
 }
 
 /** Every unit of the passages, with the signals that say whether it holds the answer. */

@@ -19,7 +19,9 @@ const nearestShown = 3;
 export function renderAnswer(answer: Answer, layout: Layout): string {
   const { sentences, notes, choices } = answer;
   const footnotes = new Footnotes(sentences);
-  const nearest = answer.sources.slice(0, nearestShown).map((source) => indent(heading(source, layout)));
+  const nearest = answer.sources
+    .slice(0, nearestShown)
+    .map((source) => indent(resultText(source, answer.understanding, layout)));
   const body =
     answer.outcome === 'abstained'
       ? [answer.answer, titled('Nearest passages:', nearest)]
@@ -46,10 +48,7 @@ export function renderAnswer(answer: Answer, layout: Layout): string {
 }
 
 export function renderSearch(response: SearchResponse, layout: Layout): string {
-  const results = response.results.map(
-    (result, index) =>
-      `${index + 1}. ${heading(result, layout)}\n${indent(layout.wholePassages ? result.text : excerpt(result, response.terms))}`,
-  );
+  const results = response.results.map((result, index) => `${index + 1}. ${resultText(result, response, layout)}`);
   return paragraphs([corrections(response), ...(results.length > 0 ? results : ['Nothing was found.'])]);
 }
 
@@ -77,8 +76,9 @@ function corrections({ corrections }: Understanding): string {
   return corrections.map(({ typed, corrected }) => `Read "${typed}" as "${corrected}".`).join(' ');
 }
 
-function heading(result: SearchResult, layout: Layout): string {
-  return [label(result, layout), result.trail.join(' > ')].filter(Boolean).join('  ');
+function resultText(result: SearchResult, { terms }: Understanding, layout: Layout): string {
+  const heading = [label(result, layout), result.trail.join(' > ')].filter(Boolean).join('  ');
+  return `${heading}\n${indent(layout.wholePassages ? result.text : excerpt(result, terms))}`;
 }
 
 function label(place: Place, { severalRoots }: Layout): string {

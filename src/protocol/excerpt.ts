@@ -1,6 +1,6 @@
 /** Picks the lines of a passage that show why it was found, and the words to mark in them. */
 import type { Note } from './answers.ts';
-import type { Quotation } from './places.ts';
+import type { SearchResult } from './search.ts';
 
 const excerptLines = 3;
 const excerptLength = 240;
@@ -21,8 +21,9 @@ export function markTerms(text: string, terms: string[]): Run[] {
   return [...runs, { text: text.slice(end), marked: false }].filter((run) => run.text);
 }
 
-/** The few consecutive lines that hold the most distinct terms. */
-export function excerpt({ path, text }: Pick<Quotation, 'path' | 'text'>, terms: string[]): string {
+/** A result's gist, or else the few consecutive lines that hold the most distinct terms. */
+export function excerpt({ path, text, gist }: Pick<SearchResult, 'path' | 'text' | 'gist'>, terms: string[]): string {
+  if (gist) return (isMarkdown(path) ? withoutMarkup(gist) : gist).slice(0, excerptLength);
   const lines = (isMarkdown(path) ? withoutMarkup(text) || text : text).split('\n').filter((line) => line.trim());
   const windows = lines.map((_, start) => lines.slice(start, start + excerptLines).join('\n'));
   const distinct = (part: string): number => new Set(matches(part, terms).map(([word]) => word.toLowerCase())).size;

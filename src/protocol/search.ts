@@ -39,6 +39,8 @@ export interface SearchResult extends Quotation {
   trail: string[];
   class: PassageClass;
   package?: string;
+  /** The words likeliest to answer, where a model has read the passage and found some. */
+  gist?: string;
   /** Other files that hold nearly the same passage. */
   alsoIn: Place[];
   /** For a half-remembered description: which of its clues this result bears out. */

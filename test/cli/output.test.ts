@@ -26,7 +26,7 @@ const answer = {
   caveats: ['This answer is incomplete.'],
   choices: [] as string[],
   sources: [{ ...port, trail: ['Kettle', 'Port'] }],
-  understanding: { corrections: [{ typed: 'prot', corrected: 'port' }] },
+  understanding: { corrections: [{ typed: 'prot', corrected: 'port' }], terms: ['port'] },
 } as Answer;
 
 test('an answer numbers each place once, and shows doubts, notes and caveats', () => {
@@ -56,7 +56,7 @@ test('quotations, anti-expert answers, unchecked answers and abstentions say wha
   assert.match(renderAnswer(answer, { ...layout, guardOff: true }), /guard was off/);
   assert.match(
     renderAnswer({ ...answer, outcome: 'abstained', answer: 'Nothing found.', sentences: [] }, layout),
-    /Nothing found\.\n\nNearest passages:\n {2}README\.md:7 {2}Kettle > Port/,
+    /Nothing found\.\n\nNearest passages:\n {2}README\.md:7 {2}Kettle > Port\n {4}Port 4180/,
   );
 });
 

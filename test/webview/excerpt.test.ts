@@ -31,6 +31,10 @@ test('an excerpt shows the matching lines without their markup', () => {
   assert.equal(excerpt({ path: 'a.sh', text: '# a `b`' }, []), '# a `b`');
 });
 
+test('a gist is shown instead of the lines that merely match', () => {
+  assert.equal(excerpt({ path: 'a.md', text: 'retry\nUse `limit`.', gist: 'Use `limit`.' }, ['retry']), 'Use limit.');
+});
+
 test('an excerpt of a long line starts near the match', () => {
   assert.match(excerpt({ path: 'a.txt', text: `${'filler '.repeat(200)}needle` }, ['needle']), /^….{0,40}needle$/);
 });
