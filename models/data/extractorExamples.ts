@@ -5,34 +5,39 @@ import type { PieceTokens } from '../../src/inference/pairs.ts';
 import { extractorPassage } from '../../src/retrieval/extractor.ts';
 import { rerankerQuestion } from '../../src/retrieval/reranker.ts';
 import { splitUnits } from '../../src/retrieval/units.ts';
-import { nearestPassages } from './candidates.ts';
+import { alikePassages } from './candidates.ts';
 import { unitLabels, type Collection } from './collection.ts';
 import { cleanForm } from './retrievalExamples.ts';
 
-const negatives = 4;
+const negatives = 10;
 
-export function extractorExamples(collection: Collection, tokenizer: Tokenizer): object[] {
+/** Passages that no question uses are null. */
+export function extractorExamples(collection: Collection, tokenizer: Tokenizer): object {
   const { passages, questions } = collection;
+  const used: (PieceTokens | null)[] = passages.map(() => null);
   const tokensOf = (place: number): PieceTokens =>
-    extractorPassage(tokenizer, passages[place]!, splitUnits(passages[place]!));
-  return questions.flatMap((question, index) => {
-    const { earlier, text } = cleanForm(question);
+    (used[place] ??= extractorPassage(tokenizer, passages[place]!, splitUnits(passages[place]!)));
+  const alike = alikePassages(collection, tokenizer);
+  const examples = questions.flatMap((question) => {
+    const { split, nearMisses, answers } = question;
     const positives = question.positives
       .map((place) => {
-        const [passage, tokens] = [passages[place]!, tokensOf(place)];
-        const pieces = unitLabels(question, passage.path, splitUnits(passage));
-        return { ...tokens, pieces, spans: answerSpans(tokenizer, tokens, pieces, question.answers) };
+        const pieces = unitLabels(question, passages[place]!.path, splitUnits(passages[place]!));
+        return { place, pieces, spans: answerSpans(tokenizer, tokensOf(place), pieces, answers) };
       })
       .filter(({ spans }) => spans.length > 0);
-    if (positives.length === 0 && question.answers.length > 0) return [];
-    const nearest = nearestPassages(collection, index).filter((place) => !question.nearMisses.includes(place));
-    return {
-      question: rerankerQuestion(tokenizer, earlier, text),
-      positives,
-      nearMisses: question.nearMisses.map(tokensOf),
-      negatives: nearest.slice(0, negatives).map(tokensOf),
-    };
+    // A near passage that holds the key often answers too.
+    const holdsKey = (place: number): boolean =>
+      answers.some((key) => passages[place]!.text.toLowerCase().includes(key.toLowerCase()));
+    const nearest = alike(question)
+      .filter((place) => !nearMisses.includes(place) && !holdsKey(place))
+      .slice(0, negatives);
+    if ((positives.length === 0 && answers.length > 0) || nearest.length < negatives) return [];
+    for (const place of [...nearMisses, ...nearest]) tokensOf(place);
+    const { earlier, text } = cleanForm(question);
+    return { split, ids: rerankerQuestion(tokenizer, earlier, text), positives, nearMisses, negatives: nearest };
   });
+  return { passages: used, questions: examples };
 }
 
 /** The first and last token of each place where a key stands in the evidence or, failing that, in the title. */

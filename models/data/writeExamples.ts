@@ -71,12 +71,12 @@ const writers: Record<string, () => Promise<void>> = {
   async extractor() {
     const tokenizer = tokenizerOf(extractorBase);
     const collections = (await packageCollections(options.packages)).filter(
-      ({ questions }) => questions[0]!.split === 'train',
+      ({ questions }) => questions[0]!.split !== 'test',
     );
     write('extractor', 'extractor', extractorBase, {
       cls: tokenizer.special('<s>'),
       sep: tokenizer.special('</s>'),
-      examples: collections.flatMap((collection) => extractorExamples(collection, tokenizer)),
+      collections: collections.map((collection) => extractorExamples(collection, tokenizer)),
     });
   },
   async verifier() {

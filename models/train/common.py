@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -33,6 +33,7 @@ def argument_parser(description: str | None, part: str, epochs: float, rate: flo
     parser.add_argument("examples", type=Path, help="written by `npm run examples`")
     parser.add_argument("--weights", help="a folder with the base model; by default it comes from the hub")
     parser.add_argument("--out", type=Path, default=PARTS / f"{part}.safetensors")
+    parser.add_argument("--start", type=Path, help="a part to go on from")
     parser.add_argument("--epochs", type=float, default=epochs)
     parser.add_argument("--rate", type=float, default=rate)
     return parser
@@ -62,6 +63,17 @@ def chunks_by_length(lengths: Sequence[int], size: int) -> tuple[list[list[int]]
     """Indices in chunks of like length, and the order that puts the chunks' joined results back."""
     order = sorted(range(len(lengths)), key=lengths.__getitem__)
     return [order[start : start + size] for start in range(0, len(order), size)], torch.tensor(order).argsort()
+
+
+def joined(chunks: Sequence[Tensor], padding: float = 0.0) -> Tensor:
+    """Concatenates tensors [rows, length, ...] whose lengths differ."""
+    longest = max(chunk.shape[1] for chunk in chunks)
+    return torch.cat(
+        [
+            functional.pad(chunk, (*[0, 0] * (chunk.dim() - 2), 0, longest - chunk.shape[1]), value=padding)
+            for chunk in chunks
+        ]
+    )
 
 
 def mixed_precision() -> torch.autocast:
@@ -94,13 +106,24 @@ def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
     return {name: parameter.detach() for name, parameter in model.named_parameters() if parameter.requires_grad}
 
 
-def save_part(model: nn.Module, examples: Json, path: Path) -> None:
-    """Names the tensors as src/inference reads them: an update goes by the name of its base tensor."""
-    tensors = {
-        name.removeprefix("base.").replace(".lora_", ".weight.lora_"): tensor.half().cpu().contiguous()
+def part_tensors(model: nn.Module) -> dict[str, Tensor]:
+    """Named as src/inference reads them: an update goes by the name of its base tensor."""
+    return {
+        name.removeprefix("base.").replace(".lora_", ".weight.lora_"): tensor
         for name, tensor in trained_tensors(model).items()
     }
+
+
+def save_part(model: nn.Module, examples: Json, path: Path) -> None:
+    tensors = {name: tensor.half().cpu().contiguous() for name, tensor in part_tensors(model).items()}
     save_file(tensors, path, {"base": examples["base"], "input_format": examples["inputFormat"]})
+
+
+def load_part(model: nn.Module, path: Path | None) -> None:
+    if path:
+        saved = load_file(path)
+        for name, tensor in part_tensors(model).items():
+            tensor.copy_(saved[name])
 
 
 def optimise(model: nn.Module, steps: int, rate: float, backward: Callable[[int], float], out: Path) -> None:

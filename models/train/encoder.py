@@ -57,6 +57,11 @@ class Encoder(nn.Module):
         return logits
 
     @torch.no_grad()
+    def unfold_scale(self) -> None:
+        for head in self.head.values():
+            head.get_parameter("weight").div_(HEAD_SCALE)
+
+    @torch.no_grad()
     def fold_scale(self, router_temperature: float) -> None:
         for head in self.head.values():
             head.get_parameter("weight").mul_(self.head_scale)

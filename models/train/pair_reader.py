@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import torch
-from common import DEVICE, Json, add_low_rank, chunks_by_length, length_mask, mixed_precision, pad
+from common import DEVICE, Json, add_low_rank, chunks_by_length, joined, length_mask, mixed_precision, pad
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForSequenceClassification
@@ -37,9 +37,7 @@ class PairReader(nn.Module):
         """Logits [pairs, verdicts] and [pairs, most pieces]."""
         chunks, unsort = chunks_by_length([len(first) + len(second["ids"]) for first, second in pairs], CHUNK)
         verdicts, pieces = zip(*(self.read([pairs[index] for index in chunk]) for chunk in chunks), strict=True)
-        most = max(logits.shape[1] for logits in pieces)
-        padded = [functional.pad(logits, (0, most - logits.shape[1])) for logits in pieces]
-        return torch.cat(verdicts)[unsort], torch.cat(padded)[unsort]
+        return torch.cat(verdicts)[unsort], joined(pieces)[unsort]
 
     def read(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
         rows = [[self.cls, *first, self.sep, *second["ids"], self.sep] for first, second in pairs]
@@ -50,20 +48,22 @@ class PairReader(nn.Module):
             hidden = self.bert(pad(rows), attention_mask=mask, token_type_ids=(positions >= starts).long())
         hidden = hidden.last_hidden_state.float()
         pooled = functional.dropout(self.head["pooler"](hidden[:, 0]).tanh(), HEAD_DROPOUT, self.training)
+        return self.head["verdict"](pooled), piece_means(self.head["piece"](hidden)[..., 0], starts, pairs)
 
-        # A piece's logit is the mean of its tokens', taken as a difference of running sums.
-        lengths = pad([second["lengths"] for _, second in pairs])
-        ends = starts + lengths.cumsum(1) - 1
-        sums = self.head["piece"](hidden)[..., 0].cumsum(1)
-        return self.head["verdict"](pooled), (sums.gather(1, ends) - sums.gather(1, ends - lengths)) / lengths.clamp(
-            min=1
-        )
+
+def piece_means(logits: Tensor, starts: Tensor, pairs: Sequence[Pair]) -> Tensor:
+    """A piece's logit is the mean of its tokens', taken as a difference of running sums. The first is at `starts`."""
+    lengths = pad([second["lengths"] for _, second in pairs])
+    ends, sums = starts + lengths.cumsum(1) - 1, logits.cumsum(1)
+    return (sums.gather(1, ends) - sums.gather(1, ends - lengths)) / lengths.clamp(min=1)
 
 
 def piece_loss(logits: Tensor, pairs: Sequence[Pair], labels: Sequence[Sequence[float]]) -> Tensor:
     """A label below 0 is unknown. Pieces cut off by the length limit are left out too."""
+    lengths = pad([second["lengths"] for _, second in pairs])
+    logits = logits[:, : lengths.shape[1]]
     targets = torch.tensor([[*row, *[-1.0] * (logits.shape[1] - len(row))] for row in labels], device=DEVICE)
-    known = (targets >= 0) & (pad([second["lengths"] for _, second in pairs]) > 0)
+    known = (targets >= 0) & (lengths > 0)
     return functional.binary_cross_entropy_with_logits(
         logits[known], targets[known], reduction="sum"
     ) / known.sum().clamp(min=1)

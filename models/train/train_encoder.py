@@ -7,7 +7,7 @@ import random
 from pathlib import Path
 
 import torch
-from common import DEVICE, Json, argument_parser, optimise, read_examples, save_part
+from common import DEVICE, Json, argument_parser, load_part, optimise, read_examples, save_part
 from encoder import CONTROL, Encoder, answerable, class_of
 from evaluate_encoder import report
 from negatives import nearest_by_vectors, nearest_by_words
@@ -39,8 +39,11 @@ def main() -> None:
 
     examples = read_examples(args.examples)
     encoder = Encoder(examples, args.weights, uses_tokens=not args.no_tokens)
+    if args.start:
+        load_part(encoder, args.start)
+        encoder.unfold_scale()
     collections = examples["collections"]
-    if args.epochs > 0:
+    if args.epochs > 0 or args.start:
         train(encoder, collections, args)
         refit_heads(encoder, collections)
         encoder.fold_scale(router_temperature(encoder, collections))

@@ -8,7 +8,7 @@ import random
 from pathlib import Path
 
 import torch
-from common import DEVICE, Json, argument_parser, describe_share, optimise, read_examples, save_part
+from common import DEVICE, Json, argument_parser, describe_share, load_part, optimise, read_examples, save_part
 from pair_reader import Pair, PairReader, piece_loss
 from torch import Tensor
 from torch.nn import functional
@@ -39,6 +39,7 @@ def main() -> None:
             question["nearest"] = list(dict.fromkeys(by_vectors[:16] + by_words[:8] + by_vectors[16:]))
             items.append((question, collection))
     reader = PairReader(examples, args.weights, verdicts=1)
+    load_part(reader, args.start)
     train = [item for item in items if item[0]["split"] == "train"]
     order = [item for _ in range(int(args.epochs) + 1) for item in random.sample(train, len(train))]
 

@@ -6,11 +6,9 @@ contrast of base and anti-expert). `supervised` is our addition: cross-entropy o
 
 import argparse
 import random
-from pathlib import Path
 
 import torch
-from common import Json, argument_parser, optimise, read_examples, save_part
-from safetensors.torch import load_file
+from common import Json, argument_parser, load_part, optimise, read_examples, save_part
 from torch import Tensor
 from unit import ANTI_EXPERT, BASE, EXPERT, Row, UnitModel, contrast, token_scores
 
@@ -24,15 +22,13 @@ def main() -> None:
     parser.add_argument("--kl", type=float, default=0.05)
     parser.add_argument("--supervised", type=float, default=1.0)
     parser.add_argument("--paper-every", type=int, default=6, help="one step in so many gets the paper's terms")
-    parser.add_argument("--start", type=Path, help="a part to go on from")
     args = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
 
     examples = read_examples(args.examples)
     model = UnitModel(args.weights or examples["base"], args.width)
-    if args.start:
-        model.load_state_dict(load_file(args.start), strict=False)
+    load_part(model, args.start)
     train = examples["examples"]
     batches = [batch for _ in range(int(args.epochs) + 1) for batch in shuffled_batches(train)]
 

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 
 import torch
-from common import DEVICE, Json, argument_parser, describe_share, optimise, read_examples, save_part
+from common import DEVICE, Json, argument_parser, describe_share, load_part, optimise, read_examples, save_part
 from pair_reader import Pair, PairReader, piece_loss
 from torch.nn import functional
 
@@ -18,6 +18,7 @@ def main() -> None:
     torch.manual_seed(0)
     examples = read_examples(args.examples)
     reader = PairReader(examples, args.weights, verdicts=3)
+    load_part(reader, args.start)
     train = [example for example in examples["examples"] if example["split"] == "train"]
     order = [example for _ in range(int(args.epochs) + 1) for example in random.sample(train, len(train))]
 
