@@ -31,6 +31,8 @@ export interface Attempt extends Pick<Asked, 'labelled'> {
 const penalty = 2;
 /** Footnote answers as often as it can while at most this share of all questions gets an answer that is not right. */
 const maxMisleading = 0.1;
+/** Little is ever written below this confidence, and writing takes most of the time. */
+const minWritten = 0.55;
 const { signal } = new AbortController();
 
 export async function readSources(asked: Asked): Promise<Read> {
@@ -72,7 +74,7 @@ export async function attempt(read: Read): Promise<Attempt> {
   const { labelled, retrieval } = read;
   const { quotable, confidence } = groundsOf(read);
   const quoting = { labelled, quoted: quotedClaim(quotable!).text, confidence };
-  if (confidence < thresholds.hint) return quoting;
+  if (confidence < minWritten) return quoting;
   const context = { ...read.context, settings: { ...read.context.settings, abstainThreshold: 0 } };
   const { sentences, signals } = await respond(context, {
     request: labelled,

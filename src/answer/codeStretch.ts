@@ -4,7 +4,7 @@ import { wordsIn, type RankedUnit, type ScoredUnit } from './evidence.ts';
 const maxLines = 12;
 const maxWords = 70;
 /** What reading one more line costs, as a share of the chance that the answer is there. */
-const lineCost = 0.012;
+const lineCost = 0.008;
 /** Up to here, lines are added only so that a comment or a statement is whole. */
 const comfortableLines = 7;
 

@@ -12,6 +12,8 @@ import { answerShare } from './selector.ts';
 import type { Sentence } from './sentences.ts';
 
 export const { thresholds } = calibration;
+/** A longer question often has names of the asker's own, in a pasted error or a situation. */
+const shortQuestion = 8;
 
 /** What is known before anything is generated. */
 export function evidenceSignals(
@@ -21,6 +23,7 @@ export function evidenceSignals(
   asked: Asked,
 ): Signals {
   const { reading, signals = {} } = quotable;
+  const words = tellingWords(query.text);
   const [likeliest = 0] = answers.values();
   return {
     bias: 1,
@@ -31,7 +34,9 @@ export function evidenceSignals(
     quoted: answerShare(`${quotable.passage.trail.at(-1) ?? ''} ${excerptText(quotable)}`, answers),
     bestUnit: signals.bestUnit ?? 0,
     coverage: signals.coverage ?? 0,
-    unknownName: Number(tellingWords(query.text).some((word) => isIdentifier(word) && !asked.exists(word))),
+    unknownName: Number(
+      words.length <= shortQuestion && words.some((word) => isIdentifier(word) && !asked.exists(word)),
+    ),
   };
 }
 

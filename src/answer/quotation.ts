@@ -6,11 +6,11 @@ import { excerptText, withReferents, wordsIn, type Excerpt, type RankedUnit, typ
 import { citationsOf } from './guard.ts';
 import { joinClaims } from './sentences.ts';
 
-const maxWords = 45;
+const maxWords = 70;
 /** What reading one more word costs, as a share of the chance that the answer is there. */
-const wordCost = 0.0015;
+const wordCost = 0.001;
 /** Beside a sentence, code is quoted only if it is this likely, since the whole example is shown with the answer. */
-const minCodeShare = 0.05;
+const minCodeShare = 0.03;
 /** A gap this short is filled, since "…" would save nothing. */
 const maxFilledWords = 8;
 
@@ -27,16 +27,22 @@ export function bestQuotation(ranked: RankedUnit[]): Excerpt {
 /** `options` are the units of one passage, likeliest first. */
 function quotationFrom(options: RankedUnit[]): Excerpt {
   const { source } = options[0]!;
+  const { units } = source.reading;
   const kept: ScoredUnit[] = [];
   for (const { unit, probability } of options) {
     if (unit.kind === 'code' && kept.some(({ kind }) => kind === 'code')) continue;
-    const needed = unit.kind === 'code' ? codeStretch(unit, options) : withReferents(unit, source.reading.units);
+    const needed = unit.kind === 'code' ? codeStretch(unit, options) : withReferents(unit, units);
     const added = needed.filter((other) => !kept.includes(other));
     const words = wordsIn(added);
     const cost = unit.kind === 'code' ? minCodeShare : wordCost * Math.max(words, 5);
     if (kept.length === 0 || (wordsIn(kept) + words <= maxWords && probability >= cost)) kept.push(...added);
   }
-  return { ...source, units: withShortGapsFilled(kept, source.reading.units) };
+  // "Like this:" says nothing without its example.
+  const introduced = units.find(
+    (unit, at) => unit.kind === 'code' && kept.includes(units[at - 1]!) && units[at - 1]!.text.endsWith(':'),
+  );
+  if (introduced && !kept.some(({ kind }) => kind === 'code')) kept.push(...codeStretch(introduced, options));
+  return { ...source, units: withShortGapsFilled(kept, units) };
 }
 
 function withShortGapsFilled(kept: ScoredUnit[], all: ScoredUnit[]): ScoredUnit[] {
@@ -57,7 +63,7 @@ export function quotedClaim(excerpt: Excerpt): Claim {
     const follows = at === 0 || reading.units[reading.units.indexOf(unit) - 1] === units[at - 1];
     runs.at(-1)!.units.push(...(follows || runs.at(-1)!.units.length === 0 ? [] : [{ ...unit, text: '…' }]), unit);
   }
-  const heading = passage.trail.at(-1);
+  const heading = passage.trail.at(-1)?.replace(/:$/, '');
   const language = passage.kind === 'code' ? /^\.(\w+)$/.exec(extname(passage.path))?.[1] : undefined;
   const text = joinClaims([
     ...(heading ? [{ text: `**${heading}**:` }] : []),
@@ -75,7 +81,8 @@ function fenced(units: ScoredUnit[], language = ''): string {
   const indents = units.filter(({ text }) => text !== '…').map(({ text }) => text.search(/\S/));
   const margin = new RegExp(`^\\s{0,${Math.min(...indents)}}`);
   const lines = units.map(
-    ({ text, block }, at) => (at > 0 && block !== units[at - 1]!.block ? '\n' : '') + text.replace(margin, ''),
+    ({ text, startLine }, at) =>
+      (at > 0 && startLine > units[at - 1]!.endLine + 1 && text !== '…' ? '\n' : '') + text.replace(margin, ''),
   );
   return [`\`\`\`${language}`, ...lines, '```'].join('\n');
 }
