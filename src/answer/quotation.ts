@@ -42,7 +42,10 @@ function quotationFrom(options: RankedUnit[]): Excerpt {
     (unit, at) => unit.kind === 'code' && kept.includes(units[at - 1]!) && units[at - 1]!.text.endsWith(':'),
   );
   if (introduced && !kept.some(({ kind }) => kind === 'code')) kept.push(...codeStretch(introduced, options));
-  return { ...source, units: withShortGapsFilled(kept, units) };
+  const dangles = (unit: ScoredUnit): boolean =>
+    unit.kind === 'sentence' && /^[^`\d]*:$/.test(unit.text) && !kept.includes(units[units.indexOf(unit) + 1]!);
+  const shown = kept.filter((unit) => unit === options[0]!.unit || !dangles(unit));
+  return { ...source, units: withShortGapsFilled(shown, units) };
 }
 
 function withShortGapsFilled(kept: ScoredUnit[], all: ScoredUnit[]): ScoredUnit[] {

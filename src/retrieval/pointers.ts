@@ -49,7 +49,7 @@ export async function pointedPassages({ editor, question, scope }: Question, wor
     summary: summary && passages.length > 0,
     scope,
   });
-  if (summary && aboutProject.test(question)) {
+  if (asksAboutProject(question)) {
     const readme = reader.readmes(100).find((passage) => isWithin(scope, passage));
     return pin(readme ? fromIntroduction(reader.passagesOfFile(readme.root, readme.path)) : []);
   }
@@ -77,6 +77,10 @@ export async function pointedPassages({ editor, question, scope }: Question, wor
     .filter((passage) => !saved.has(passage.text) && isWithin(within, passage))
     .slice(0, maxPinned);
   return { ...pin([]), considered, scope: within, buffer };
+}
+
+export function asksAboutProject(question: string): boolean {
+  return asksForSummary.test(question) && aboutProject.test(question);
 }
 
 /** Puts the editor's text in place of the index's: unchanged passages get their new lines, and changed ones go. */

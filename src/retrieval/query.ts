@@ -6,6 +6,7 @@ import type { IndexReader } from '../store/reader.ts';
 import { classify, classSignals } from './classifier.ts';
 import { readDescription, type Description } from './clues.ts';
 import { readPastedError, type PastedError } from './pastedError.ts';
+import { asksAboutProject } from './pointers.ts';
 import { embedQuestion, maxEarlierTurns, refersBack, route, turnsLeanedOn, type Route } from './routing.ts';
 import { asMeant, correctSpelling, type Spelling } from './spelling.ts';
 import { writtenForm } from './spoken.ts';
@@ -43,11 +44,11 @@ export async function understand(
   const exists = (name: string): boolean => reader.passageFrequency(name) > 0;
   const wording = readWording(request.question, exists);
   const spelling = correctSpelling(wording.text, reader, encoder?.tokenizer);
-  const history = (request.history ?? [])
-    .slice(-maxEarlierTurns)
-    .map((turn) =>
-      correctSpelling(readWording(turn.slice(0, maxQuestionLength), exists).text, reader, encoder?.tokenizer),
-    )
+  const turns = (request.history ?? []).slice(-maxEarlierTurns).map((turn) => turn.slice(0, maxQuestionLength));
+  // After "What does this project do?", "it" is the project, as it is in a first question.
+  const history = turns
+    .slice(turns.findLastIndex(asksAboutProject) + 1)
+    .map((turn) => correctSpelling(readWording(turn, exists).text, reader, encoder?.tokenizer))
     .map(asMeant);
   if (!encoder) {
     const earlier = refersBack(spelling.text) ? history.slice(-1) : [];

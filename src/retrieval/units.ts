@@ -24,6 +24,9 @@ const fence = /^\s*(```|~~~)/;
 const listMarker = /^\s*([-*+]|\d{1,3}[.)])\s/;
 const heading = /^(#{1,6}|={1,6})\s/;
 const rule = /^[\s|:+=~^*#"'`-]*$/;
+/** reStructuredText's two ways to announce an indented block of code. */
+const codeDirective = /^\s*\.\. (code|code-block|sourcecode)::/;
+const literalOpener = /^(?!\s*\.\. ).*::\s*$/;
 const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
 
 export function splitUnits(passage: Source): Unit[] {
@@ -36,6 +39,7 @@ export function splitUnits(passage: Source): Unit[] {
 export function sentenceSpans(text: string): [start: number, end: number][] {
   const masked = text
     .replace(/`[^`]+`|\[[^[\]\n]{0,200}\]\([^()\s]*|(?<=\]\()[^()\s]+/g, (code) => 'X'.repeat(code.length))
+    .replace(/(?<=[.!?])\*\*/g, '))')
     .replace(/\b(e\.g|i\.e|vs|cf)\.|^\s*\d{1,3}\.|\n/g, (stop) => stop.replace(/[.\n]/g, ' '));
   return Array.from(sentences.segment(masked), ({ index, segment }) => [index, index + segment.trimEnd().length]);
 }
@@ -55,13 +59,21 @@ function proseRuns({ text, startLine }: Source): Run[] {
   let block = 0;
   const lines = text.split('\n');
   let fenced = startsInsideFence(lines);
+  let literalMargin = Infinity;
   for (const [offset, line] of lines.entries()) {
     const start = (kind: Run['kind'], sameBlock: boolean): void => {
       open = { kind, block: sameBlock ? block : ++block, startLine: startLine + offset, lines: [line] };
       runs.push(open);
     };
     const previous = runs.at(-1)?.kind;
-    if (fence.test(line)) {
+    const indent = line.search(/\S/);
+    if (indent >= 0 && indent <= literalMargin) literalMargin = Infinity;
+    if (indent > literalMargin) {
+      start('code', previous === 'code' && runs.at(-1)!.block === block);
+    } else if (!fenced && codeDirective.test(line)) {
+      literalMargin = indent;
+      block++;
+    } else if (fence.test(line)) {
       // A fence with a language always opens.
       fenced = !fenced || /[a-z]/i.test(line);
       open = undefined;
@@ -74,6 +86,9 @@ function proseRuns({ text, startLine }: Source): Run[] {
     else if (listMarker.test(line)) start('item', previous === 'item');
     else if (open?.kind === 'sentence' || open?.kind === 'item') open.lines.push(line);
     else start('sentence', false);
+    // AsciiDoc's terms end alike, but their text follows without a gap.
+    if (!fenced && literalMargin === Infinity && literalOpener.test(line) && !lines[offset + 1]?.trim())
+      literalMargin = indent;
   }
   return runs.map((run) => (run.kind === 'sentence' && isUnfencedCode(run.lines) ? { ...run, kind: 'code' } : run));
 }
@@ -130,6 +145,7 @@ function plainText(markup: string): string {
       (_, code: string | undefined, text: string, url?: string) =>
         code ?? (url && url !== text ? `${text} (${url})` : text),
     )
+    .replace(/(`[^`]*`)|(?<![\w\]])\[([^[\]]+)\]\[[^[\]]*\]/g, '$1$2')
     .replace(/(\\\n|\s)+/g, ' ')
     .trim();
 }

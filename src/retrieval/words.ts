@@ -30,10 +30,11 @@ export function isIdentifier(word: string): boolean {
   return /\p{Ll}\p{Lu}|\w_|^--?\p{L}|\p{L}{2}(\.|::)\p{L}{2}|\w\/.*[./]/u.test(word);
 }
 
-/** Names that the words may stand for: each identifier, and neighbouring words joined ("body limit" for `bodyLimit`). */
+/** Names that the words may stand for: each identifier, a lone telling word, and neighbouring words joined ("body limit" for `bodyLimit`). */
 export function possibleNames(text: string): string[] {
   const words = typedWords(text);
-  const identifiers = words.filter((word) => words.length === 1 || isIdentifier(word));
+  const telling = words.length === 1 ? words : tellingWords(text);
+  const identifiers = telling.filter((word) => telling.length === 1 || isIdentifier(word));
   const runs = [2, 3]
     .flatMap((length) =>
       words.map((_, start) => words.slice(start, start + length)).filter((run) => run.length === length),

@@ -77,6 +77,15 @@ test('a quotation takes the passage whose likely sentences add up, with what the
   assert.equal(excerptText(bestQuotation(ranked)), 'Use `size`. It is 10.\nOr 20.');
 });
 
+test('a quoted sentence brings the example that it announces, or is left out', () => {
+  const source = readOf('Do it so:\n\n```\ngo()\n```\n\nOr in this order:\n\n- one', /./);
+  const shares = { 'Do it so:': 0.6, 'Or in this order:': 0.4 };
+  const ranked = source.reading.units
+    .map((unit) => ({ source, unit, probability: shares[unit.text] ?? 0 }))
+    .sort((a, b) => b.probability - a.probability);
+  assert.equal(excerptText(bestQuotation(ranked)), 'Do it so:\ngo()');
+});
+
 test('quoted code is one unbroken stretch, with its comment and its language', () => {
   const far = Array.from({ length: 14 }, (_, at) => `step(${at});`).join('\n');
   const text = `// Doubles\n// each time.\nconst wait = 2;\n\nconst cap = 60;\n\n${far}\n\nconst other = 3;`;

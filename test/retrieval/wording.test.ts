@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { combineClues } from '../../src/retrieval/clues.ts';
-import { checkQuestion, readWording } from '../../src/retrieval/query.ts';
+import { checkQuestion, readWording, understand } from '../../src/retrieval/query.ts';
 import { correctSpelling, withLastWordFinished } from '../../src/retrieval/spelling.ts';
 import { possibleNames } from '../../src/retrieval/words.ts';
 
@@ -68,6 +68,13 @@ test('a half-typed last word is finished, and a whole one is left', () => {
   assert.equal(finish('maxConnec'), 'maxConnection');
   for (const kept of ['timeo ', 'timeo?', 'timeo now', 'connect', 'timeout', 'zzz', ''])
     assert.equal(finish(kept), kept);
+});
+
+test('"it" leans on the turn before, unless that asked about the whole project', async () => {
+  const earlier = async (turn) =>
+    (await understand({ question: 'how do I install it', history: [turn] }, reader, undefined, 1)).earlier;
+  assert.deepEqual(await earlier('Is there a plugin?'), ['Is there a plugin?']);
+  assert.deepEqual(await earlier('What does this project do?'), []);
 });
 
 test('any text can be read, and a plain question is left as it is', () => {
