@@ -10,7 +10,7 @@ import { asMeant } from '../retrieval/spelling.ts';
 import { isIdentifier, tellingWords } from '../retrieval/words.ts';
 import type { IndexReader } from '../store/reader.ts';
 import { joinAnswers, questionParts } from './compound.ts';
-import { describeConfidence } from './confidence.ts';
+import { describeConfidence, thresholds } from './confidence.ts';
 import { crossCheck } from './crossCheck.ts';
 import { maxSources, readCandidates } from './evidence.ts';
 import { citationsOf } from './guard.ts';
@@ -98,7 +98,9 @@ async function askOne(
     return {
       ...common,
       answer:
-        isUnguarded && stats.generatedTokens > 0 ? refused : notFound(retrieval, progress, context.workspace.reader()),
+        isUnguarded && stats.generatedTokens > 0
+          ? refused
+          : notFound(retrieval, confidence, progress, context.workspace.reader()),
       caveats: notSearched(request, progress),
       ms: elapsed(),
     };
@@ -127,7 +129,7 @@ async function askOne(
       incomplete: isIncomplete(progress),
     }),
     sentences,
-    notes: [...elsewhere, ...notesOn(request.question, answer, cited)],
+    notes: [...elsewhere, ...notesOn(request.question, answer, cited, quoted)],
     caveats,
     ms: elapsed(),
   };
@@ -137,9 +139,14 @@ export function emptyStats(): AnswerStats {
   return { retrieveMs: 0, generateMs: 0, checkMs: 0, promptTokens: 0, generatedTokens: 0, retries: 0 };
 }
 
-function notFound({ query, candidates }: Retrieval, { files }: IndexProgress, reader: IndexReader): string {
+function notFound(
+  { query, candidates }: Retrieval,
+  confidence: number,
+  { files }: IndexProgress,
+  reader: IndexReader,
+): string {
   if (files === 0) return 'This workspace has no files that Footnote can read. Open a folder with documents or code.';
-  if (readCandidates(candidates).some(({ reading }) => reading.logit > promisingLogit)) {
+  if (confidence >= thresholds.hint) {
     return 'Footnote could not pick out an answer with confidence. The nearest passages may well hold it.';
   }
   const words = tellingWords(asMeant(query));
@@ -147,7 +154,7 @@ function notFound({ query, candidates }: Retrieval, { files }: IndexProgress, re
     (word) => (isIdentifier(word) || words.length <= 3) && reader.passageFrequency(word) === 0,
   );
   return [
-    'Footnote found nothing in this workspace that clearly answers this.',
+    'Footnote found no answer, though it may have missed one.',
     ...(unknown.length > 0 ? [`No indexed file mentions ${unknown.map((word) => `\`${word}\``).join(' or ')}.`] : []),
     ...(candidates.length > 0 ? ['The nearest passages may help.'] : []),
   ].join(' ');

@@ -5,6 +5,8 @@ const maxLines = 12;
 const maxWords = 70;
 /** What reading one more line costs, as a share of the chance that the answer is there. */
 const lineCost = 0.008;
+/** And what it costs to read on past a blank line, often into another function. */
+const blockCost = 0.04;
 /** Up to here, lines are added only so that a comment or a statement is whole. */
 const comfortableLines = 7;
 
@@ -20,7 +22,8 @@ export function codeStretch(centre: ScoredUnit, options: RankedUnit[]): ScoredUn
   let best = { from: at, to: at + 1, worth: -Infinity };
   for (let from = at; from >= 0 && fits(from, at + 1); from--) {
     for (let to = at + 1; to <= lines.length && fits(from, to); to++) {
-      const worth = lines.slice(from, to).reduce((sum, line) => sum + (probabilities.get(line) ?? 0) - lineCost, 0);
+      const share = lines.slice(from, to).reduce((sum, line) => sum + (probabilities.get(line) ?? 0), 0);
+      const worth = share - lineCost * (to - from) - blockCost * (lines[to - 1]!.block - lines[from]!.block);
       if (worth > best.worth) best = { from, to, worth };
     }
   }

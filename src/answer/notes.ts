@@ -9,13 +9,14 @@ const asksForList = /\b(which|what) (\w+ ){0,2}\w+s (are|can|do|does)\b|\b(what 
 const asksHow = /\b(how (do|can|would|should|to)|example|show me)\b/i;
 const maxWarnings = 2;
 
-export function notesOn(question: string, answer: string, cited: Excerpt[]): Note[] {
+export function notesOn(question: string, answer: string, cited: Excerpt[], isQuoted = false): Note[] {
   const [main] = cited;
   if (!main) return [];
+  const showsCode = isQuoted && main.units.some(({ kind }) => kind === 'code');
   const notes = [
     ...cited.flatMap(warningsIn).slice(0, maxWarnings),
     ...wholeList(question, main),
-    ...example(question, answer, main),
+    ...(showsCode ? [] : example(question, answer, main)),
   ];
   const firstAt = (note: Note): number =>
     notes.findIndex((other) => other.path === note.path && other.startLine === note.startLine);

@@ -9,7 +9,7 @@ import { joinClaims } from './sentences.ts';
 const maxWords = 70;
 /** What reading one more word costs, as a share of the chance that the answer is there. */
 const wordCost = 0.001;
-/** Beside a sentence, code is quoted only if it is this likely, since the whole example is shown with the answer. */
+/** Beside a sentence, code is quoted only if it is this likely. */
 const minCodeShare = 0.03;
 /** A gap this short is filled, since "…" would save nothing. */
 const maxFilledWords = 8;

@@ -17,6 +17,7 @@ const asksForSummary = new RegExp(
   'i',
 );
 const aboutProject = new RegExp(String.raw`\b(this|the) ${project}( (do|for|about))?\W*$`, 'i');
+const aboutThis = /^\W*what('s| is| does) this( (do|for|about))?\W*$/i;
 const aboutFile = /\b(this|the current|the open) (file|module|script|document|page)\b/i;
 const aboutCursor =
   /\b(this|these|the current) (function|method|class|lines?|code(?! ?base)|block|section|snippet|test|loop)\b/i;
@@ -49,7 +50,7 @@ export async function pointedPassages({ editor, question, scope }: Question, wor
     summary: summary && passages.length > 0,
     scope,
   });
-  if (asksAboutProject(question)) {
+  if (asksAboutProject(question) && !(editor?.selection && aboutThis.test(question))) {
     const readme = reader.readmes(100).find((passage) => isWithin(scope, passage));
     return pin(readme ? fromIntroduction(reader.passagesOfFile(readme.root, readme.path)) : []);
   }
@@ -79,8 +80,9 @@ export async function pointedPassages({ editor, question, scope }: Question, wor
   return { ...pin([]), considered, scope: within, buffer };
 }
 
+/** A bare "this" is the project too, unless something is selected. */
 export function asksAboutProject(question: string): boolean {
-  return asksForSummary.test(question) && aboutProject.test(question);
+  return aboutThis.test(question) || (asksForSummary.test(question) && aboutProject.test(question));
 }
 
 /** Puts the editor's text in place of the index's: unchanged passages get their new lines, and changed ones go. */
@@ -144,7 +146,9 @@ export function wantedClasses({ question, class: chosen = 'auto' }: Question): P
 /** A README often opens with logos, badges and sponsors' slogans, which are markup or indented within it. */
 function fromIntroduction(readme: StoredPassage[]): StoredPassage[] {
   for (const [at, passage] of readme.entries()) {
-    const line = passage.text.split('\n').findIndex((text) => /^(> |[*_`[]{0,2})\p{L}\S*( \S+){3}/u.test(text));
+    const lines = passage.text.split('\n');
+    const isTitle = (place: number): boolean => /^([=~-])\1{2}/.test(lines[place + 1] ?? '');
+    const line = lines.findIndex((text, place) => /^(> |[*_`[]{0,2})\p{L}\S*( \S+){3}/u.test(text) && !isTitle(place));
     if (line >= 0) return [clip(passage, { ...passage, startLine: passage.startLine + line }), ...readme.slice(at + 1)];
   }
   return readme;

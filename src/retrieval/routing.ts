@@ -8,7 +8,7 @@ const maxQuestionTokens = 128;
 const maxEarlierTokens = 64;
 export const maxEarlierTurns = 3;
 /** A short question looks like a follow-up, so without a word that points back the head must be all but sure. */
-const followUpThresholds = { refersBack: 0.3, plain: 0.9 };
+const followUpThresholds = { refersBack: 0.3, plain: 0.97 };
 
 export function refersBack(question: string): boolean {
   return /^\W*(and|but|what about|how about)\b|\b(it|its|that|them|those)\b/i.test(question);

@@ -74,7 +74,7 @@ test('"it" leans on the turn before, unless that asked about the whole project',
   const earlier = async (turn) =>
     (await understand({ question: 'how do I install it', history: [turn] }, reader, undefined, 1)).earlier;
   assert.deepEqual(await earlier('Is there a plugin?'), ['Is there a plugin?']);
-  assert.deepEqual(await earlier('What does this project do?'), []);
+  for (const turn of ['What does this project do?', "what's this"]) assert.deepEqual(await earlier(turn), []);
 });
 
 test('any text can be read, and a plain question is left as it is', () => {
