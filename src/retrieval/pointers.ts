@@ -6,6 +6,7 @@ import type { IndexReader, StoredPassage } from '../store/reader.ts';
 import type { Candidate } from './candidates.ts';
 import { inSameFile, isWithin, linesOf, overlaps } from './spans.ts';
 import type { Query } from './query.ts';
+import { introductionLine, readmePassages, sectionAsked } from './readme.ts';
 import { typedWords } from './words.ts';
 
 const project = String.raw`(project|repo(sitory)?|package|library|workspace|code ?base|app|tool)\b`;
@@ -41,7 +42,10 @@ export interface Pointed {
   buffer?: StoredPassage[];
 }
 
-export async function pointedPassages({ editor, question, scope }: Question, workspace: Workspace): Promise<Pointed> {
+export async function pointedPassages(
+  { editor, question, scope, history = [] }: Question,
+  workspace: Workspace,
+): Promise<Pointed> {
   const reader = workspace.reader();
   const summary = asksForSummary.test(question);
   const pin = (passages: StoredPassage[]): Pointed => ({
@@ -51,9 +55,10 @@ export async function pointedPassages({ editor, question, scope }: Question, wor
     scope,
   });
   if (asksAboutProject(question) && !(editor?.selection && aboutThis.test(question))) {
-    const readme = reader.readmes(100).find((passage) => isWithin(scope, passage));
-    return pin(readme ? fromIntroduction(reader.passagesOfFile(readme.root, readme.path)) : []);
+    return pin(fromIntroduction(readmePassages(reader, scope)));
   }
+  const section = history.slice(-1).every(asksAboutProject) ? sectionAsked(question, reader, scope) : [];
+  if (section.length > 0) return { ...pin(section), summary: true };
   const buffer = editor && (await bufferPassages(editor, workspace));
   if (!editor || !buffer) return pin([]);
 
@@ -143,12 +148,9 @@ export function wantedClasses({ question, class: chosen = 'auto' }: Question): P
   return wording.filter(([, pattern]) => pattern.test(question)).map(([name]) => name);
 }
 
-/** A README often opens with logos, badges and sponsors' slogans, which are markup or indented within it. */
 function fromIntroduction(readme: StoredPassage[]): StoredPassage[] {
   for (const [at, passage] of readme.entries()) {
-    const lines = passage.text.split('\n');
-    const isTitle = (place: number): boolean => /^([=~-])\1{2}/.test(lines[place + 1] ?? '');
-    const line = lines.findIndex((text, place) => /^(> |[*_`[]{0,2})\p{L}\S*( \S+){3}/u.test(text) && !isTitle(place));
+    const line = introductionLine(passage);
     if (line >= 0) return [clip(passage, { ...passage, startLine: passage.startLine + line }), ...readme.slice(at + 1)];
   }
   return readme;

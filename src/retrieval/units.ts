@@ -27,6 +27,8 @@ const rule = /^[\s|:+=~^*#"'`-]*$/;
 /** reStructuredText's two ways to announce an indented block of code. */
 const codeDirective = /^\s*\.\. (code|code-block|sourcecode)::/;
 const literalOpener = /^(?!\s*\.\. ).*::\s*$/;
+const underline = /^([=~^*+-])\1{2,}\s*$/;
+const imageOrTarget = /^\s*(\.\. (_|(\|[^|]*\| )?image::)|:(target|alt):)/;
 const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
 
 export function splitUnits(passage: Source): Unit[] {
@@ -57,7 +59,7 @@ function proseRuns({ text, startLine }: Source): Run[] {
   const runs: Run[] = [];
   let open: Run | undefined;
   let block = 0;
-  const lines = text.split('\n');
+  const lines = withoutTitlesAndImages(text.split('\n'));
   let fenced = startsInsideFence(lines);
   let literalMargin = Infinity;
   for (const [offset, line] of lines.entries()) {
@@ -91,6 +93,16 @@ function proseRuns({ text, startLine }: Source): Run[] {
       literalMargin = indent;
   }
   return runs.map((run) => (run.kind === 'sentence' && isUnfencedCode(run.lines) ? { ...run, kind: 'code' } : run));
+}
+
+/** Blanks them. The trail has an underlined title already, and a line of tildes would pass for a fence. */
+function withoutTitlesAndImages(lines: string[]): string[] {
+  const isTitle = (at: number): boolean =>
+    underline.test(lines[at + 1] ?? '') &&
+    /\p{L}/u.test(lines[at] ?? '') &&
+    lines[at]!.trim().length <= lines[at + 1]!.length &&
+    rule.test(lines[at - 1] ?? '');
+  return lines.map((line, at) => (isTitle(at) || isTitle(at - 1) || imageOrTarget.test(line) ? '' : line));
 }
 
 /** A passage cut from a long code block may hold only its closing fence, which follows code and precedes a gap. */
@@ -135,6 +147,7 @@ function sentenceUnits({ kind, block, startLine, lines }: Run): Unit[] {
 /** Each pattern first matches a `code span`, and leaves that as it is. */
 function plainText(markup: string): string {
   return markup
+    .replace(/`([^`<>]+) <[^`<>]*>`__?/g, '$1')
     .replace(/(?::\w+){1,2}:`~?|``/g, '`')
     .replace(
       /(`[^`]*`)|<a [^<>]*>|<\/a>|!\[[^[\]]*\]\([^()]*\)|^\s*>(?!>)|(?<!\w)\*\*(?=[\w`])|(?<=[\w:.`])\*\*(?!\w)/gm,

@@ -61,16 +61,15 @@ test("a full stop in a link's text ends no sentence, and a hard break leaves no 
 test("reStructuredText's code keeps its lines, and bold text and reference links lose their markup", () => {
   const units = (text) =>
     splitUnits({ text, startLine: 1, kind: 'prose' }).map((unit) => `${unit.kind} ${unit.text.trim()}`);
-  assert.deepEqual(units('Use:\n\n.. code:: python\n\n    import a\n\n    for b in a:\nOr::\n\n  go on\n\nDone.'), [
-    'sentence Use:',
-    'code import a',
-    'code for b in a:',
-    'sentence Or::',
-    'code go on',
-    'sentence Done.',
-  ]);
-  assert.deepEqual(units('**Fast.** See [the guide][guide] on a[0][1].'), [
+  assert.deepEqual(
+    units(
+      'Title\n~~~~~\n\n.. image:: a.png\n\nUse:\n\n.. code:: python\n\n    import a\n\n    for b in a:\nOr::\n\n  go on\n\nDone.',
+    ),
+    ['sentence Use:', 'code import a', 'code for b in a:', 'sentence Or::', 'code go on', 'sentence Done.'],
+  );
+  assert.deepEqual(units('**Fast.** See [the guide][guide] on a[0][1]. Use `pip <https://pip.test>`_.'), [
     'sentence Fast.',
     'sentence See the guide on a[0][1].',
+    'sentence Use pip.',
   ]);
 });
