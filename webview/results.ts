@@ -10,7 +10,7 @@ import { excerpt, markTerms } from '../src/protocol/excerpt.ts';
 
 export function resultList(key: string, { sources, understanding }: Found): HTMLElement {
   const rows = sources.map((result, index) => {
-    const trail = [result.package, ...result.trail].filter(Boolean).join(' › ');
+    const trail = [...new Set([result.package, ...result.trail])].filter(Boolean).join(' › ');
     return element(
       'li',
       {},

@@ -84,7 +84,7 @@ function proseRuns({ text, startLine }: Source): Run[] {
       if (line.trim()) start('code', true);
     } else if (rule.test(line) || heading.test(line)) {
       open = undefined;
-    } else if (line.trimStart().startsWith('|')) start('row', previous === 'row');
+    } else if (isRow(lines, offset)) start('row', previous === 'row');
     else if (listMarker.test(line)) start('item', previous === 'item');
     else if (open?.kind === 'sentence' || open?.kind === 'item') open.lines.push(line);
     else start('sentence', false);
@@ -93,6 +93,15 @@ function proseRuns({ text, startLine }: Source): Run[] {
       literalMargin = indent;
   }
   return runs.map((run) => (run.kind === 'sentence' && isUnfencedCode(run.lines) ? { ...run, kind: 'code' } : run));
+}
+
+/** Markdown's tables need no outer bars, and then the rows beside a line tell it from a sentence with a bar in it. */
+function isRow(lines: string[], at: number): boolean {
+  const hasCells = (line = ''): boolean => !listMarker.test(line) && line.replace(/`[^`]*`/g, '').includes('|');
+  return (
+    lines[at]!.trimStart().startsWith('|') ||
+    (hasCells(lines[at]) && (hasCells(lines[at - 1]) || hasCells(lines[at + 1])))
+  );
 }
 
 /** Blanks them. The trail has an underlined title already, and a line of tildes would pass for a fence. */

@@ -73,3 +73,9 @@ test("reStructuredText's code keeps its lines, and bold text and reference links
     'sentence Use pip.',
   ]);
 });
+
+test('a table without outer bars has the same rows as one with them', () => {
+  const kinds = (text) => splitUnits({ text, startLine: 1, kind: 'prose' }).map(({ kind }) => kind);
+  assert.deepEqual(kinds('Key | Default\n--- | ---\n`a` | 1\n`b` | 2'), ['row', 'row', 'row']);
+  assert.deepEqual(kinds('Run `a | b`, or\nrun a | b.\n\n- a | b\n- c | d'), ['sentence', 'item', 'item']);
+});
