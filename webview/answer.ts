@@ -1,7 +1,7 @@
 /** An answer: its text first, then what qualifies it. */
 import type { Answer, Note } from '../src/protocol/answers.ts';
 import type { AskTurn } from '../src/protocol/view.ts';
-import { count, Footnotes, notChecked, wrongOnPurpose } from '../src/protocol/wording.ts';
+import { count, Footnotes, notChecked, quotedLabel, wrongOnPurpose } from '../src/protocol/wording.ts';
 import { footnoteList, fullLabel, opener, placeName } from './citations.ts';
 import { runningText, verdictList } from './claims.ts';
 import { button, fold, icon, link, remark } from './controls.ts';
@@ -9,7 +9,6 @@ import { element, type Section } from './dom.ts';
 import { send } from './host.ts';
 import { noteText, richText } from './richText.ts';
 
-const quotedLabel = 'Quoted from the workspace:';
 const noteIcons: Record<Note['kind'], string> = {
   warning: 'warning',
   disagreement: 'git-compare',

@@ -66,14 +66,9 @@ def chunks_by_length(lengths: Sequence[int], size: int) -> tuple[list[list[int]]
 
 
 def joined(chunks: Sequence[Tensor], padding: float = 0.0) -> Tensor:
-    """Concatenates tensors [rows, length, ...] whose lengths differ."""
+    """Concatenates tensors [rows, length] whose lengths differ."""
     longest = max(chunk.shape[1] for chunk in chunks)
-    return torch.cat(
-        [
-            functional.pad(chunk, (*[0, 0] * (chunk.dim() - 2), 0, longest - chunk.shape[1]), value=padding)
-            for chunk in chunks
-        ]
-    )
+    return torch.cat([functional.pad(chunk, (0, longest - chunk.shape[1]), value=padding) for chunk in chunks])
 
 
 def mixed_precision() -> torch.autocast:

@@ -4,7 +4,15 @@ import { dedent, readsAsMarkdown } from '../protocol/excerpt.ts';
 import type { Quotation } from '../protocol/places.ts';
 import type { GuardLevel } from '../protocol/settings.ts';
 import type { Turn } from '../protocol/view.ts';
-import { count, Footnotes, notChecked, placeLabel, verdictNames, wrongOnPurpose } from '../protocol/wording.ts';
+import {
+  count,
+  Footnotes,
+  notChecked,
+  placeLabel,
+  quotedLabel,
+  verdictNames,
+  wrongOnPurpose,
+} from '../protocol/wording.ts';
 import { escapeText, fenced, inertMarkdown } from './inertMarkdown.ts';
 
 export function threadMarkdown(turns: Turn[]): string {
@@ -21,7 +29,7 @@ export function answerMarkdown(answer: Answer, guard: GuardLevel): string {
   ].filter(Boolean);
   return paragraphs([
     isAnswered && answer.mode === 'anti-expert' && `**${wrongOnPurpose}**`,
-    answer.quoted && 'Quoted from the workspace:',
+    answer.quoted && quotedLabel,
     isAnswered ? claimsMarkdown(answer.sentences, guard !== 'off') : escapeText(answer.answer),
     ...answer.notes.flatMap((note) => [
       `**${escapeText(note.label)}** (${escapeText(placeLabel(note))})`,

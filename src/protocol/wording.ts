@@ -23,6 +23,7 @@ export const verdictNames: Record<Verdict, string> = {
 export const deviceNames: Record<Device, string> = { cpu: 'CPU', webgpu: 'GPU (WebGPU)', cuda: 'GPU (CUDA)' };
 
 export const wrongOnPurpose = 'Wrong on purpose: the anti-expert is trained to make things up. Do not rely on this.';
+export const quotedLabel = 'Quoted from the workspace:';
 export const notChecked = 'Not checked: the guard was off.';
 
 /** "docs/use.md:4-9", "paper.pdf, page 2" or "plots.ipynb, cell 5". */
